@@ -1,0 +1,62 @@
+"""Fixtures for tests that drive the real binary, named by MSPROF_CLUSTER."""
+
+import os
+import shutil
+from itertools import count
+
+import pytest
+
+from checker import locations
+from checker.cache import Cache, state_of, writable_copy
+from checker.inputs import real_set
+from checker.results import Unavailable
+from support.tool import Tool
+
+# By default a sanitizer's report ends in 0 or 1, which a test would take for the tool's own exit code.
+for _sanitizer in ("ASAN", "LSAN", "TSAN", "UBSAN"):
+    _given = os.environ.get(f"{_sanitizer}_OPTIONS", "")
+    os.environ[f"{_sanitizer}_OPTIONS"] = f"halt_on_error=1:exitcode=99:{_given}"
+
+
+@pytest.fixture
+def tool(tmp_path_factory):
+    """tool.analyze(profiles, mode, *flags, expect=0), tool.run(*arguments) and tool.start(*arguments)."""
+    runner = Tool(tmp_path_factory.mktemp("tool"))
+    yield runner
+    runner.close()
+
+
+@pytest.fixture
+def simulated():
+    """simulated("small", *options, seed=1) is a cached simulated job. Writing to it fails the test."""
+    states = {}
+
+    def get(preset="small", *options, seed=1):
+        path = Cache(locations.input_cache()).simulated(preset, seed, [str(option) for option in options])
+        states.setdefault(path, state_of(path))
+        return path
+
+    yield get
+    for path, state in states.items():
+        assert state_of(path) == state, f"the test wrote to the cached input {path}: use private_copy"
+
+
+@pytest.fixture
+def real():
+    """real("db-level1") is a set of real profiles, to be read only. Skips the test where it is absent."""
+
+    def get(name):
+        try:
+            return real_set(name)
+        except Unavailable as reason:
+            pytest.skip(str(reason))
+
+    return get
+
+
+@pytest.fixture
+def private_copy(tmp_path_factory):
+    """private_copy(simulated("small")) is a writable copy of that folder, which lasts as long as the test."""
+    folder, numbers = tmp_path_factory.mktemp("copies"), count(1)
+    yield lambda source: writable_copy(source, folder / f"profiles-{next(numbers)}")
+    shutil.rmtree(folder, ignore_errors=True)
