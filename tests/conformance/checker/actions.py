@@ -9,7 +9,7 @@ from .cases import Case
 from .compare import differences
 from .execute import Tool, exact_output, results_of, run_case
 from .inputs import Inputs
-from .results import CaseError, Document, Results, Table
+from .results import CaseError, Results, has_content
 
 
 def check(case: Case, ways: Sequence[Tool], inputs: Inputs, folder: Path) -> list[str]:
@@ -57,10 +57,9 @@ def _judge(expected: Results, case: Case, ways: Sequence[Tool], inputs: Inputs, 
 
 
 def _reference(case: Case, peer: Tool, inputs: Inputs, folder: Path) -> Results:
-    """The peer exits with 0 after most errors, so an empty result is the only sign of one."""
     run_case(peer, case, inputs, folder)
     results = results_of(case, inputs, folder)
-    if not any(isinstance(r, Document) or (isinstance(r, Table) and r.rows) for r in results.values()):
+    if not has_content(results):
         raise CaseError("the peer gave no result, so this case would prove nothing (--keep keeps its log)")
     return results
 

@@ -36,6 +36,11 @@ Results = dict[str, Result]
 RANKS = "ranks/"
 
 
+def has_content(results: Results) -> bool:
+    """The peer exits with 0 after most errors, so an empty result is the only sign of one."""
+    return any(isinstance(r, Document) or (isinstance(r, Table) and r.rows) for r in results.values())
+
+
 class CaseError(Exception):
     """A case could not be run or read."""
 

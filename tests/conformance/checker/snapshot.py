@@ -19,7 +19,7 @@ _STRING_COLUMNS = ("opName", "groupName", "opType", "algType")
 
 
 def take(pristine: Path, used: Path, output: Path) -> Results:
-    """`used` is the copy of `pristine` that the tool was given."""
+    """`used` is what the tool was given: a copy of `pristine`, or that itself for a mode that only reads."""
     originals = readers.list_files(pristine)
     top_folders = {name.partition("/")[0] for name in originals}
     rank_files = {name: path for name, path in readers.list_files(used).items() if not name.startswith(_OUTPUT)}
@@ -34,7 +34,7 @@ def take(pristine: Path, used: Path, output: Path) -> Results:
             results |= _read(mask_timestamp(name), path, None)
     for name, path in rank_files.items():
         original = originals.get(name)
-        if not original or not filecmp.cmp(original, path, shallow=False):
+        if not original or not (original == path or filecmp.cmp(original, path, shallow=False)):
             results |= _read(RANKS + name, path, original)
     return results
 
