@@ -1,0 +1,11 @@
+# The system's libraries. Large ones that few runs use are loaded on demand (src/base/dynlib.h), and only their
+# headers are needed here.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET sqlite3 jansson)
+pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+pkg_check_modules(HEADERS_ONLY REQUIRED libxxhash>=0.8.0)
+
+add_library(dependencies INTERFACE)
+target_include_directories(dependencies SYSTEM INTERFACE ${HEADERS_ONLY_INCLUDE_DIRS})
+target_link_libraries(dependencies INTERFACE PkgConfig::LINKED PkgConfig::MSGPACK Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -1,0 +1,101 @@
+#include "base/describe.h"
+
+#include "base/group.h"
+#include "base/run.h"
+#include "base/sort.h"
+
+enum { COUNT, MEAN, STD, MIN, Q1, MEDIAN, Q3, MAX, SUM, TOTAL, POPULATION_STD, OUTPUTS };
+
+static const char *const NAMES[OUTPUTS] = {"Count", "MeanNs", "StdNs", "MinNs", "Q1Ns",         "MedianNs",
+                                           "Q3Ns",  "MaxNs",  "SumNs", "total", "populationStd"};
+
+static void add_outputs(struct table *result, union cell *outputs[OUTPUTS])
+{
+    for (size_t i = 0; i < OUTPUTS; i++)
+        outputs[i] = table_add_column(result, NAMES[i], i == COUNT || i == TOTAL ? COLUMN_INT : COLUMN_REAL, NULL);
+}
+
+static void store(union cell *const outputs[OUTPUTS], size_t row, const struct statistics *statistics)
+{
+    double count = (double)statistics->count;
+    outputs[COUNT][row].i = statistics->count;
+    outputs[TOTAL][row].i = (int64_t)MAX_OF(MIN_OF(statistics->sum, INT64_MAX), -INT64_MAX);
+    outputs[SUM][row].r = (double)statistics->sum;
+    outputs[STD][row].r = count > 1 ? sqrt(statistics->squared_deviations / (count - 1)) : NULL_REAL;
+    outputs[POPULATION_STD][row].r = count > 0 ? sqrt(statistics->squared_deviations / count) : NULL_REAL;
+    outputs[MEAN][row].r = count > 0 ? (double)statistics->sum / count : NULL_REAL;
+    outputs[MIN][row].r = count > 0 ? (double)statistics->min : NULL_REAL;
+    outputs[MAX][row].r = count > 0 ? (double)statistics->max : NULL_REAL;
+    for (size_t i = 0; i < 3; i++)
+        outputs[Q1 + i][row].r = count > 0 ? statistics->quartiles[i] : NULL_REAL;
+}
+
+/* Each group's values, one group after another. */
+static int64_t *gather(struct arena *arena, const struct groups *groups, const int64_t *values)
+{
+    int64_t *gathered = ARENA_ARRAY(arena, int64_t, groups->row_count);
+    int64_t **next = ARENA_ARRAY(arena, int64_t *, groups->count);
+    for (size_t group = 0, start = 0; group < groups->count; start += groups->sizes[group++])
+        next[group] = gathered + start;
+    const uint32_t *of_row = groups->of_row;
+    for (size_t row = 0, count = groups->row_count; row < count; row++)
+        *next[of_row[row]]++ = values[row];
+    return gathered;
+}
+
+static struct table *describe(struct arena *arena, const struct table *table, const char *keys, const char *value,
+                              bool with_runs)
+{
+    struct groups groups = groups_find(arena, table, keys);
+    struct table *result = groups_keys(arena, &groups, table, keys);
+    union cell *outputs[OUTPUTS];
+    add_outputs(result, outputs);
+    union cell *runs = with_runs ? table_add_column(result, "run", COLUMN_BLOB, NULL) : NULL;
+    int64_t *values = gather(arena, &groups, table_ints(table, value));
+    for (size_t group = 0; group < groups.count; values += groups.sizes[group++]) {
+        size_t count = groups.sizes[group], nulls = 0;
+        sort_ints(arena, values, count);
+        while (nulls < count && values[nulls] == NULL_INT)
+            nulls++;
+        struct statistics statistics = {0};
+        if (runs)
+            runs[group].t = NULL;
+        if (nulls < count)
+            statistics = run_from_sorted(arena, values + nulls, count - nulls, runs ? &runs[group].t : NULL);
+        store(outputs, group, &statistics);
+    }
+    return result;
+}
+
+struct table *table_describe(struct arena *arena, const struct table *table, const char *keys, const char *value)
+{
+    return describe(arena, table, keys, value, false);
+}
+
+struct table *table_describe_with_runs(struct arena *arena, const struct table *table, const char *keys,
+                                       const char *value)
+{
+    return describe(arena, table, keys, value, true);
+}
+
+struct table *table_describe_runs(struct arena *arena, const struct table *table, const char *keys)
+{
+    struct groups groups = groups_find(arena, table, keys);
+    struct group_rows list = groups_list_rows(arena, &groups);
+    struct table *result = groups_keys(arena, &groups, table, keys);
+    union cell *outputs[OUTPUTS];
+    add_outputs(result, outputs);
+    const struct column *column = table_column(table, "run");
+    const struct text **runs = ARENA_ARRAY(arena, const struct text *, table->row_count);
+    for (size_t group = 0; group < groups.count; group++) {
+        size_t count = 0;
+        for (uint32_t at = list.starts[group]; at < list.starts[group + 1]; at++)
+            if (column->texts[list.rows[at]])
+                runs[count++] = column->texts[list.rows[at]];
+        struct statistics statistics = {0};
+        if (count && (column->type != COLUMN_BLOB || !runs_merge(arena, runs, count, &statistics)))
+            fatal("%s.run holds something other than sorted runs", table->name);
+        store(outputs, group, &statistics);
+    }
+    return result;
+}

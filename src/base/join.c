@@ -1,0 +1,191 @@
+#include "base/join.h"
+
+#include "base/keys.h"
+#include "base/names.h"
+#include "base/select.h"
+
+struct sides {
+    struct keys left, right;
+    size_t left_count, right_count;
+};
+
+/* Each left row's first match, and each right row's next with the same key. */
+struct matches {
+    uint32_t *first, *next;
+    bool has_repeats;
+};
+
+static struct sides find_sides(struct arena *arena, const struct table *left, const struct table *right, const char *on)
+{
+    struct name_list names = names_parse(arena, on, false);
+    const struct column **columns = ARENA_ARRAY(arena, const struct column *, 2 * names.count);
+    for (size_t i = 0; i < names.count; i++) {
+        columns[i] = table_column(left, names.items[i].alias);
+        columns[names.count + i] = table_column(right, names.items[i].name);
+        if (columns[i]->type != columns[names.count + i]->type)
+            fatal("%s and %s cannot be joined on %s: the types differ", left->name, right->name, columns[i]->name);
+    }
+    return (struct sides){
+        {columns, names.count}, {columns + names.count, names.count}, left->row_count, right->row_count};
+}
+
+static uint32_t *no_rows(struct arena *arena, size_t count)
+{
+    return memset(ARENA_ARRAY(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
+}
+
+/* Ids in a profile count up from some start, so most joins need an array and no hashing. The array covers the values
+ * that both sides span, which leaves out placeholders such as 4294967295 on one side. False if it would be sparse. */
+static bool match_dense(struct arena *arena, const struct sides *sides, struct matches *matches)
+{
+    if (sides->left.count != 1 || sides->left.columns[0]->type != COLUMN_INT)
+        return false;
+    const int64_t *keys[] = {sides->left.columns[0]->ints, sides->right.columns[0]->ints};
+    size_t counts[] = {sides->left_count, sides->right_count};
+    int64_t least = NULL_INT + 1, greatest = INT64_MAX;
+    for (size_t side = 0; side < 2; side++) {
+        int64_t low = INT64_MAX, high = INT64_MIN;
+        for (size_t row = 0; row < counts[side]; row++) {
+            int64_t key = keys[side][row];
+            low = MIN_OF(low, key == NULL_INT ? INT64_MAX : key);
+            high = MAX_OF(high, key);
+        }
+        least = MAX_OF(least, low);
+        greatest = MIN_OF(greatest, high);
+    }
+    uint64_t span = greatest < least ? 0 : (uint64_t)greatest - (uint64_t)least + 1;
+    if (span > 8 * (counts[0] + counts[1]))
+        return false;
+    uint32_t *heads = no_rows(arena, span);
+    bool has_repeats = false;
+    for (size_t row = counts[1]; row--;) {
+        uint64_t at = (uint64_t)keys[1][row] - (uint64_t)least;
+        if (at < span) {
+            has_repeats |= heads[at] != NO_ROW;
+            matches->next[row] = heads[at];
+            heads[at] = (uint32_t)row;
+        }
+    }
+    for (size_t row = 0; row < counts[0]; row++) {
+        uint64_t at = (uint64_t)keys[0][row] - (uint64_t)least;
+        matches->first[row] = at < span ? heads[at] : NO_ROW;
+    }
+    matches->has_repeats = has_repeats;
+    return true;
+}
+
+static bool has_null_key(struct keys keys, size_t row)
+{
+    for (size_t i = 0; i < keys.count; i++)
+        if (cell_is_null(keys.columns[i]->type, keys.columns[i]->cells[row]))
+            return true;
+    return false;
+}
+
+static void match_hashed(struct arena *arena, const struct sides *sides, struct matches *matches)
+{
+    size_t mask = 63;
+    while (mask < 2 * sides->right_count)
+        mask = 2 * mask + 1;
+    uint32_t *heads = no_rows(arena, mask + 1), *hashes = ARENA_ARRAY(arena, uint32_t, mask + 1);
+    for (size_t row = sides->right_count; row--;) {
+        if (has_null_key(sides->right, row))
+            continue;
+        uint32_t hash = keys_hash(sides->right, row);
+        size_t at = hash & mask;
+        while (heads[at] != NO_ROW && !(hashes[at] == hash && keys_equal(sides->right, row, sides->right, heads[at])))
+            at = (at + 1) & mask;
+        matches->has_repeats |= heads[at] != NO_ROW;
+        matches->next[row] = heads[at];
+        heads[at] = (uint32_t)row;
+        hashes[at] = hash;
+    }
+    for (size_t row = 0; row < sides->left_count; row++) {
+        uint32_t hash = keys_hash(sides->left, row);
+        size_t at = hash & mask;
+        while (heads[at] != NO_ROW && !(hashes[at] == hash && keys_equal(sides->left, row, sides->right, heads[at])))
+            at = (at + 1) & mask;
+        matches->first[row] = heads[at];
+    }
+}
+
+static struct matches find_matches(struct arena *arena, const struct sides *sides)
+{
+    struct matches matches = {ARENA_ARRAY(arena, uint32_t, sides->left_count),
+                              ARENA_ARRAY(arena, uint32_t, sides->right_count), false};
+    struct arena_mark mark = arena_mark(arena);
+    if (!match_dense(arena, sides, &matches))
+        match_hashed(arena, sides, &matches);
+    arena_rewind(arena, mark);
+    return matches;
+}
+
+uint32_t *table_lookup(struct arena *arena, const struct table *left, const struct table *right, const char *on)
+{
+    struct sides sides = find_sides(arena, left, right, on);
+    return find_matches(arena, &sides).first;
+}
+
+/* Lists the joined rows where the lists are given, and returns their number. */
+static size_t list_pairs(const struct matches *matches, size_t left_count, enum join_kind kind, uint32_t *left_rows,
+                         uint32_t *right_rows)
+{
+    size_t count = 0;
+    for (uint32_t row = 0; row < left_count; row++) {
+        uint32_t match = matches->first[row];
+        if (match == NO_ROW && kind == JOIN_INNER)
+            continue;
+        do {
+            if (left_rows) {
+                left_rows[count] = row;
+                right_rows[count] = match;
+            }
+            count++;
+        } while (matches->has_repeats && match != NO_ROW && (match = matches->next[match]) != NO_ROW);
+    }
+    return count;
+}
+
+static void add_right_columns(struct arena *arena, struct table *joined, const struct table *right, struct keys keys,
+                              const uint32_t *rows)
+{
+    struct table *others = table_with_rows(arena, right->name, right->row_count);
+    for (size_t i = 0; i < right->column_count; i++) {
+        bool is_key = false;
+        for (size_t k = 0; k < keys.count; k++)
+            is_key |= keys.columns[k] == &right->columns[i];
+        if (!is_key && table_find(joined, right->columns[i].name))
+            fatal("%s and %s both have a column %s", joined->name, right->name, right->columns[i].name);
+        if (!is_key)
+            ARENA_PUSH(arena, others->columns, others->column_count, right->columns[i]);
+    }
+    others = table_take(arena, others, rows, joined->row_count);
+    for (size_t i = 0; i < others->column_count; i++)
+        ARENA_PUSH(arena, joined->columns, joined->column_count, others->columns[i]);
+}
+
+struct table *table_join(struct arena *arena, const struct table *left, const struct table *right, const char *on,
+                         enum join_kind kind)
+{
+    struct sides sides = find_sides(arena, left, right, on);
+    struct matches matches = find_matches(arena, &sides);
+    if (kind == JOIN_SEMI || kind == JOIN_ANTI) {
+        bool *keep = ARENA_ARRAY(arena, bool, left->row_count);
+        for (size_t row = 0; row < left->row_count; row++)
+            keep[row] = (matches.first[row] != NO_ROW) == (kind == JOIN_SEMI);
+        return table_filter(arena, left, keep);
+    }
+    size_t count = list_pairs(&matches, left->row_count, kind, NULL, NULL);
+    uint32_t *right_rows = matches.first;
+    struct table *joined;
+    if (count == left->row_count && !matches.has_repeats) {
+        joined = table_select(arena, left, NULL);
+    } else {
+        uint32_t *left_rows = ARENA_ARRAY(arena, uint32_t, count);
+        right_rows = ARENA_ARRAY(arena, uint32_t, count);
+        list_pairs(&matches, left->row_count, kind, left_rows, right_rows);
+        joined = table_take(arena, left, left_rows, count);
+    }
+    add_right_columns(arena, joined, right, sides.right, right_rows);
+    return joined;
+}

@@ -1,0 +1,158 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                       1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+
+/* Eight digits at once: PyTorch stores each timestamp as 19 digits of text. */
+static bool parse_eight_digits(const char *chars, uint64_t *value)
+{
+    uint64_t word;
+    memcpy(&word, chars, sizeof word);
+    word -= 0x3030303030303030;
+    if ((word | (word + 0x7676767676767676)) & 0x8080808080808080)
+        return false;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *value = (word * 10000 + (word >> 32)) & 0xffffffff;
+    return true;
+}
+
+bool number_parse_int(const char *chars, size_t size, int64_t *value)
+{
+    bool negative = size && *chars == '-';
+    size_t at = size && (negative || *chars == '+');
+    while (size - at > 19 && chars[at] == '0')
+        at++;
+    if (at == size || size - at > 19)
+        return false;
+    uint64_t magnitude = 0;
+    for (uint64_t eight; size - at >= 8; at += 8) {
+        if (!parse_eight_digits(chars + at, &eight))
+            return false;
+        magnitude = magnitude * 100000000 + eight;
+    }
+    for (; at < size; at++) {
+        if (chars[at] < '0' || chars[at] > '9')
+            return false;
+        magnitude = magnitude * 10 + (uint64_t)(chars[at] - '0');
+    }
+    if (magnitude > (uint64_t)INT64_MAX + negative)
+        return false;
+    *value = (int64_t)(negative ? -magnitude : magnitude);
+    return true;
+}
+
+bool number_parse_real(const char *chars, size_t size, double *value)
+{
+    char copy[128], *end;
+    if (!size || size >= sizeof copy)
+        return false;
+    memcpy(copy, chars, size);
+    copy[size] = '\0';
+    if (strspn(copy, "0123456789+-.eE \t\r\n") != size)
+        return false;
+    *value = strtod(copy, &end);
+    return end != copy && !end[strspn(end, " \t\r\n")];
+}
+
+size_t number_format_scaled(char chars[NUMBER_SIZE], int64_t value, int places)
+{
+    char digits[NUMBER_SIZE], *end = digits + sizeof digits, *at = end;
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    for (; places && magnitude % 10 == 0; places--)
+        magnitude /= 10;
+    for (int place = 0; magnitude || place <= places; place++) {
+        if (place && place == places)
+            *--at = '.';
+        *--at = (char)('0' + magnitude % 10);
+        magnitude /= 10;
+    }
+    if (value < 0)
+        *--at = '-';
+    size_t size = (size_t)(end - at);
+    memcpy(chars, at, size);
+    chars[size] = '\0';
+    return size;
+}
+
+size_t number_format_int(char chars[NUMBER_SIZE], int64_t value)
+{
+    return number_format_scaled(chars, value, 0);
+}
+
+/* Most results have at most 15 digits, which one exact division confirms. Returns 0 for the others. */
+static size_t format_short(char chars[NUMBER_SIZE], double value)
+{
+    double magnitude = fabs(value);
+    if (!(magnitude >= 1e-4 && magnitude < 1e15))
+        return 0;
+    int places = 18;
+    while (magnitude * POWERS_OF_TEN[places] >= 1e15)
+        places--;
+    double scaled = rint(value * POWERS_OF_TEN[places]);
+    return scaled / POWERS_OF_TEN[places] == value ? number_format_scaled(chars, (int64_t)scaled, places) : 0;
+}
+
+static size_t format_long(char chars[NUMBER_SIZE], double value)
+{
+    int size = 0;
+    bool has_exponent = fabs(value) >= 1e16 || fabs(value) < 1e-4;
+    for (int digits = has_exponent ? 1 : 16; digits <= 17; digits++) {
+        size = has_exponent ? snprintf(chars, NUMBER_SIZE, "%.*e", digits - 1, value)
+                            : snprintf(chars, NUMBER_SIZE, "%.*g", digits, value);
+        if (digits == 17 || strtod(chars, NULL) == value)
+            break;
+    }
+    return (size_t)size;
+}
+
+size_t number_format_real(char chars[NUMBER_SIZE], double value)
+{
+    if (!isfinite(value) || value == 0)
+        return (size_t)snprintf(chars, NUMBER_SIZE, "%.1f", isnan(value) ? fabs(value) : value);
+    size_t size = format_short(chars, value);
+    if (!size)
+        size = format_long(chars, value);
+    if (!strpbrk(chars, ".e")) {
+        memcpy(chars + size, ".0", 3);
+        size += 2;
+    }
+    return size;
+}
+
+double round_like_numpy(double value, int places)
+{
+    return rint(value * POWERS_OF_TEN[places]) / POWERS_OF_TEN[places];
+}
+
+static double round_exact(double value, int places, bool ties_away)
+{
+    double scale = POWERS_OF_TEN[places], scaled = value * scale;
+    if (!(fabs(scaled) < 0x1p52))
+        return value;
+    double nearest = rint(scaled);
+    if (fabs(scaled - nearest) == 0.5) {
+        /* The product looks like a tie. What its rounding lost says on which side the true one lies. */
+        double lost = fma(value, scale, -scaled);
+        if (lost != 0)
+            nearest = scaled + copysign(0.5, lost);
+        else if (ties_away)
+            nearest = scaled + copysign(0.5, scaled);
+    }
+    return nearest / scale;
+}
+
+double round_like_python(double value, int places)
+{
+    return round_exact(value, places, false);
+}
+
+double round_like_sqlite(double value, int places)
+{
+    return round_exact(value, places, true);
+}

@@ -1,0 +1,25 @@
+/* Numbers to and from text, and the kinds of rounding that results need. None of it depends on the locale. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { NUMBER_SIZE = 40 }; /* room for any formatted number, with its NUL */
+
+/* The whole text must be the number: an optional sign, then digits. False on overflow. */
+bool number_parse_int(const char *chars, size_t size, int64_t *value);
+/* Decimal, with an optional exponent and white space around it. */
+bool number_parse_real(const char *chars, size_t size, double *value);
+
+/* These return the length. */
+size_t number_format_int(char chars[NUMBER_SIZE], int64_t value);
+/* The fewest digits that read back as `value`, in the form of Python's repr: 1.0, 0.25, 1e-05, 1e+16. */
+size_t number_format_real(char chars[NUMBER_SIZE], double value);
+/* value / 10^places exactly, with no trailing zeros: (1500, 3) is "1.5" and (2000, 3) is "2". `places` <= 18. */
+size_t number_format_scaled(char chars[NUMBER_SIZE], int64_t value, int places);
+
+/* The peer rounds in three ways, which differ at ties. `places` is from 0 to 15. */
+double round_like_numpy(double value, int places);  /* scale, round half to even, scale back */
+double round_like_python(double value, int places); /* the exact binary value, half to even */
+double round_like_sqlite(double value, int places); /* the exact binary value, half away from zero */

@@ -1,0 +1,190 @@
+/* `msprof-cluster [cluster]`: find the captures, analyze, write, and report. */
+#include <time.h>
+
+#include "base/interrupt.h"
+#include "cli/machine_output.h"
+#include "cli/plan.h"
+#include "cli/progress_bar.h"
+#include "cli/summary.h"
+#include "output/staging.h"
+
+static const struct flag RUN_FLAGS[] = {
+    {"each_capture", FLAG_SWITCH, .help = "Where DIR holds several captures, analyze each into a folder of its own"},
+    {"allow_partial", FLAG_SWITCH, .help = "Exit with 0, not 3, when some ranks or modes were left out"},
+    {"json", FLAG_SWITCH, .help = "Print the outcome as JSON"},
+    {"stats", FLAG_SWITCH, .help = "Print the time, memory and rows of each stage"},
+    {0},
+};
+
+static const struct flag PEER_FLAGS[] = {
+    {"agent", FLAG_SWITCH, .help = "Print only JSON, in the form that msprof-analyze does"},
+    {"force", FLAG_SWITCH, .help = "No effect: files' owners and sizes are never a reason to refuse them"},
+    {"parallel_mode", FLAG_CHOICE, "concurrent", NULL, "No effect: see --jobs"},
+    {0},
+};
+
+struct run {
+    const struct invocation *invocation;
+    struct plan plan;
+    struct search search;
+    struct captures captures;
+    struct run_stats stats;
+    int64_t started_at;
+};
+
+static bool has(const struct run *run, const char *flag)
+{
+    return settings_given(&run->invocation->flags, flag);
+}
+
+static void add_notes(struct arena *arena, struct outcome *outcome, const char *const *notes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ARENA_PUSH(arena, outcome->notes, outcome->note_count, notes[i]);
+}
+
+static const char *shown_name(const struct capture *capture)
+{
+    return *capture->name ? capture->name : ".";
+}
+
+static const char *other_captures_note(struct arena *arena, const struct run *run)
+{
+    enum { MOST_NAMED = 10 };
+    const struct captures *captures = &run->captures;
+    struct buffer note = {.arena = arena};
+    buffer_printf(&note,
+                  "there are %zu captures here. This is %s, the newest whole one; not analyzed:", captures->count,
+                  shown_name(&captures->items[0]));
+    for (size_t i = 1; i < MIN_OF(captures->count, (size_t)MOST_NAMED); i++)
+        buffer_printf(&note, "%s %s", i > 1 ? "," : "", shown_name(&captures->items[i]));
+    buffer_printf(&note, "%s. Give one's folder to -d, or add --each_capture",
+                  captures->count > MOST_NAMED ? ", ..." : "");
+    return buffer_string(&note);
+}
+
+/* With --each_capture, the captures' own folders are repeated below the output folder. */
+static const char *results_folder(struct arena *arena, const struct run *run, const struct capture *capture)
+{
+    const char *folder = run->plan.output_path ? run->plan.output_path : run->search.root;
+    if (has(run, "each_capture")) {
+        char *name = arena_strdup(arena, capture->name);
+        for (char *star = name; (star = strchr(star, '*'));)
+            *star = '_';
+        folder = path_join(arena, folder, name);
+    }
+    return path_join(arena, folder, RESULTS_FOLDER);
+}
+
+/* Why nothing should be written: a mode's flags were wrong, or no mode has results. NULL otherwise. */
+static const struct error *blocking_failure(const struct outcome *outcome)
+{
+    bool has_results = false;
+    for (size_t i = 0; i < outcome->mode_count; i++) {
+        if (outcome->modes[i].failure && outcome->modes[i].failure->kind == ERROR_USAGE)
+            return outcome->modes[i].failure;
+        has_results |= !outcome->modes[i].failure;
+    }
+    return has_results ? NULL : outcome->modes[0].failure;
+}
+
+static const struct error *analyze(struct arena *arena, struct run *run, const struct capture *capture,
+                                   struct finished *finished)
+{
+    const struct plan *plan = &run->plan;
+    struct error *error = ARENA_NEW(arena, struct error);
+    struct job *job = ARENA_NEW(arena, struct job);
+    *job = (struct job){run->search.root, results_folder(arena, run, capture), plan->step_id, plan->exports};
+    struct analysis_request request = {.job = job,
+                                       .capture = capture,
+                                       .rank_list = plan->rank_list,
+                                       .modes = plan->choice.modes,
+                                       .mode_count = plan->choice.count,
+                                       .resources = plan->resources,
+                                       .executor = thread_executor_create(arena, &plan->resources),
+                                       .progress = has(run, "agent") ? NULL : progress_bar_create(arena)};
+    bool ok = staging_check(arena, job->results_folder, error) &&
+              analysis_run(arena, &request, &finished->outcome, &run->stats, error);
+    progress_bar_erase(request.progress);
+    if (!ok || blocking_failure(&finished->outcome))
+        return ok ? blocking_failure(&finished->outcome) : error;
+    finished->written = outcome_write(arena, &finished->outcome, plan->resources.threads, error);
+    run_stats_charge(&run->stats, STAGE_WRITE);
+    return finished->written ? NULL : error;
+}
+
+static enum exit_code report(struct arena *arena, const struct run *run, struct finished *finished)
+{
+    bool is_partial = !outcome_is_whole(&finished->outcome) && !has(run, "allow_partial");
+    finished->code = finished->failure ? exit_code_of(finished->failure) : is_partial ? EXIT_PARTIAL : EXIT_COMPLETE;
+    finished->stats = run->stats;
+    if (has(run, "agent")) {
+        agent_print_finished(arena, finished);
+        return finished->code;
+    }
+    summary_print_problems(arena, finished);
+    if (has(run, "json"))
+        json_print_finished(arena, finished);
+    else if (!finished->failure)
+        summary_print_answer(arena, finished);
+    if (has(run, "stats") && !finished->failure)
+        summary_print_stats(arena, &run->stats);
+    return finished->code;
+}
+
+static enum exit_code run_capture(struct run *run, const struct capture *capture)
+{
+    struct arena *arena = arena_create();
+    struct finished finished = {
+        .outcome = {.capture = capture, .command = run->invocation->command_line, .started_at = run->started_at}};
+    struct outcome *outcome = &finished.outcome;
+    add_notes(arena, outcome, run->plan.choice.notes, run->plan.choice.note_count);
+    add_notes(arena, outcome, run->search.notes, run->search.note_count);
+    if (run->captures.count > 1)
+        add_notes(arena, outcome,
+                  &(const char *){has(run, "each_capture") ? arena_printf(arena, "capture %s", shown_name(capture))
+                                                           : other_captures_note(arena, run)},
+                  1);
+    add_notes(arena, outcome, capture->notes, capture->note_count);
+    finished.failure = analyze(arena, run, capture, &finished);
+    enum exit_code code = report(arena, run, &finished);
+    arena_destroy(arena);
+    run_stats_start(&run->stats);
+    return code;
+}
+
+static enum exit_code run_cluster(struct invocation *invocation)
+{
+    struct arena *arena = invocation->arena;
+    struct run run = {.invocation = invocation, .started_at = time(NULL)};
+    struct error error;
+    run_stats_start(&run.stats);
+    if (!plan_from_flags(invocation, &run.plan, &error) ||
+        !search_profiles(arena, run.plan.profiling_path, run.plan.resources.threads, &run.search, &error) ||
+        !captures_find(arena, &run.search, run.plan.resources.scratch_folder, &run.captures, &error))
+        return report(arena, &run, &(struct finished){.failure = &error});
+    run_stats_charge(&run.stats, STAGE_DISCOVER);
+
+    enum exit_code code = run_capture(&run, &run.captures.items[0]);
+    for (size_t i = 1; has(&run, "each_capture") && i < run.captures.count; i++) {
+        if (!interrupt_check(&error))
+            return EXIT_FAILED;
+        enum exit_code next = run_capture(&run, &run.captures.items[i]);
+        bool none_written = (code == EXIT_FAILED || code == EXIT_USAGE) && (next == EXIT_FAILED || next == EXIT_USAGE);
+        if (next != code && !none_written)
+            code = has(&run, "allow_partial") ? EXIT_COMPLETE : EXIT_PARTIAL;
+    }
+    return code;
+}
+
+const struct command cluster_command = {
+    .name = "cluster",
+    .usage = "-d DIR [-m MODE[,MODE...]] [-o OUT] [FLAGS]",
+    .summary = "Analyze the profiles of an Ascend NPU job (the default command)",
+    .groups = {{"What to analyze", ANALYSIS_FLAGS},
+               {"The run", RUN_FLAGS},
+               {"Resources", RESOURCE_FLAGS},
+               {"For scripts written for msprof-analyze", PEER_FLAGS}},
+    .takes_mode_flags = true,
+    .run = run_cluster,
+};

@@ -1,0 +1,78 @@
+#include "cli/mode_choice.h"
+
+#include "base/names.h"
+#include "cli/arguments.h"
+
+static bool add_mode(const struct invocation *invocation, const char *name, struct mode_choice *choice,
+                     struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    const struct recipe *recipe = catalog_find(arena, &invocation->catalog, name, error);
+    if (!recipe)
+        return false;
+    for (size_t i = 0; i < choice->count; i++)
+        if (choice->modes[i].recipe == recipe)
+            return true;
+    struct name_list after = names_parse(arena, recipe->after, false);
+    for (size_t i = 0; i < after.count; i++)
+        if (!add_mode(invocation, after.items[i].name, choice, error))
+            return false;
+    if (choice->count == MOST_TASKS)
+        return error_set_kind(error, ERROR_USAGE, "one run takes at most %d modes", MOST_TASKS);
+    ARENA_PUSH(arena, choice->modes, choice->count,
+               (struct mode_request){recipe, settings_create(arena, recipe->flags)});
+    return true;
+}
+
+static bool is_some_modes_flag(const struct catalog *catalog, const char *name)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        for (const struct flag *flag = catalog->recipes[i]->flags; flag && flag->name; flag++)
+            if (!strcmp(flag->name, name))
+                return true;
+    return false;
+}
+
+static bool apply_argument(const struct invocation *invocation, const struct mode_argument *argument,
+                           struct mode_choice *choice, struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    bool is_taken = false;
+    for (size_t i = 0; i < choice->count; i++) {
+        struct setting *setting = settings_find(&choice->modes[i].flags, argument->name);
+        if (!setting)
+            continue;
+        bool is_switch = setting->flag->kind == FLAG_SWITCH;
+        if (is_switch && argument->value)
+            return error_set_kind(error, ERROR_USAGE, "--%s takes no value, but \"%s\" follows it", argument->name,
+                                  argument->value);
+        if (!is_switch && !argument->value)
+            return error_set_kind(error, ERROR_USAGE, "--%s needs a value: %s", argument->name,
+                                  setting->flag->value_name);
+        if (!setting_assign(arena, setting, is_switch ? "" : argument->value, error))
+            return false;
+        is_taken = true;
+    }
+    if (is_taken)
+        return true;
+    /* Scripts written for the peer pass the same flags to every mode. */
+    if (!is_some_modes_flag(&invocation->catalog, argument->name))
+        return arguments_unknown_flag(invocation, argument->name, error);
+    ARENA_PUSH(arena, choice->notes, choice->note_count,
+               arena_printf(arena, "--%s belongs to other modes, and has no effect here", argument->name));
+    return true;
+}
+
+bool mode_choice_parse(const struct invocation *invocation, const char *names, struct mode_choice *choice,
+                       struct error *error)
+{
+    *choice = (struct mode_choice){0};
+    char *rest = arena_strdup(invocation->arena, names);
+    for (const char *name; (name = strsep(&rest, ","));)
+        if (!add_mode(invocation, name + strspn(name, " "), choice, error))
+            return false;
+    for (size_t i = 0; i < invocation->mode_argument_count; i++)
+        if (!apply_argument(invocation, &invocation->mode_arguments[i], choice, error))
+            return false;
+    return true;
+}

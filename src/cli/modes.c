@@ -1,0 +1,50 @@
+/* `msprof-cluster modes`: each mode, with the question that it answers. */
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "output/json.h"
+
+static const struct flag FLAGS[] = {
+    {"json", FLAG_SWITCH, .help = "Print them as JSON, with their flags and tables"},
+    {0},
+};
+
+static json_t *recipe_json(struct arena *arena, const struct recipe *recipe)
+{
+    json_t *flags = json_array(), *tables = json_array();
+    for (const struct flag *flag = recipe->flags; flag && flag->name; flag++)
+        json_array_append_new(flags, json_pack("{s:o, s:o, s:o}", "name", json_of_string(arena, flag->name), "default",
+                                               json_of_string(arena, flag->fallback), "help",
+                                               json_of_string(arena, flag->help)));
+    for (size_t i = 0; i < MOST_RESULTS && recipe->results[i]; i++)
+        if (recipe->results[i]->table)
+            json_array_append_new(tables, json_of_string(arena, recipe->results[i]->table));
+    return json_pack("{s:o, s:o, s:o, s:o}", "name", json_of_string(arena, recipe->name), "question",
+                     json_of_string(arena, recipe->question), "flags", flags, "tables", tables);
+}
+
+static enum exit_code list_modes(struct invocation *invocation)
+{
+    struct arena *arena = invocation->arena;
+    const struct catalog *catalog = &invocation->catalog;
+    if (settings_given(&invocation->flags, "json")) {
+        json_t *modes = json_array();
+        for (size_t i = 0; i < catalog->count; i++)
+            json_array_append_new(modes, recipe_json(arena, catalog->recipes[i]));
+        fputs(json_finish(arena, json_pack("{s:o}", "modes", modes), JSON_COMPACT), stdout);
+        return EXIT_COMPLETE;
+    }
+    struct table *table = table_new(arena, "modes", "Mode:text, Question:text");
+    for (size_t i = 0; i < catalog->count; i++)
+        TABLE_APPEND(table, TEXT(text_of(arena, catalog->recipes[i]->name)),
+                     TEXT(text_of(arena, catalog->recipes[i]->question)));
+    terminal_table(stdout, table, "", false);
+    return EXIT_COMPLETE;
+}
+
+const struct command modes_command = {
+    .name = "modes",
+    .usage = "[--json]",
+    .summary = "List the modes, with the question that each answers",
+    .groups = {{"Flags", FLAGS}},
+    .run = list_modes,
+};

@@ -1,0 +1,70 @@
+/* The executor that needs no flags: threads in this process, and no socket. */
+#include <stdatomic.h>
+
+#include "base/interrupt.h"
+#include "base/parallel.h"
+#include "coordinator/executor.h"
+
+struct thread_executor {
+    struct executor executor;
+    struct resources resources;
+};
+
+struct batch {
+    const struct wave *wave;
+    const struct shard *shards;
+    struct receiver *receiver;
+    struct workplace *workplaces; /* for each thread */
+    atomic_bool failed;
+    struct error *error; /* the first failure's */
+};
+
+struct delivery {
+    struct receiver *receiver;
+    size_t shard;
+};
+
+static bool deliver(void *context, size_t task, const char *bytes, size_t size, struct error *error)
+{
+    const struct delivery *delivery = context;
+    return delivery->receiver->accept(delivery->receiver, delivery->shard, task, bytes, size, error);
+}
+
+static void run_shard(void *context, size_t index, size_t thread)
+{
+    struct batch *batch = context;
+    struct error error;
+    if (batch->failed)
+        return;
+    if (interrupt_check(&error) && shard_run(batch->wave, &batch->shards[index], &batch->workplaces[thread], deliver,
+                                             &(struct delivery){batch->receiver, index}, &error))
+        batch->receiver->finish(batch->receiver, index, NULL);
+    else if (!atomic_exchange(&batch->failed, true))
+        *batch->error = error;
+}
+
+static bool run(struct executor *executor, const struct wave *wave, const struct shard *shards, size_t count,
+                struct receiver *receiver, struct error *error)
+{
+    const struct resources *resources = &((struct thread_executor *)executor)->resources;
+    if (!count)
+        return true;
+    /* Shards get half the memory, and one's columns take up to about half the size of its database. */
+    size_t fitting = resources->memory_bytes / (shards[0].location->size_bytes + 1);
+    size_t at_once = MAX_OF(MIN_OF(MIN_OF(resources->threads, count), fitting), (size_t)1);
+    struct arena *arena = arena_create();
+    struct batch batch = {wave, shards, receiver, ARENA_ARRAY(arena, struct workplace, at_once), false, error};
+    for (size_t i = 0; i < at_once; i++)
+        batch.workplaces[i] =
+            (struct workplace){arena_child(arena), resources->threads / at_once, resources->scratch_folder};
+    parallel_for(at_once, count, run_shard, &batch);
+    arena_destroy(arena);
+    return !batch.failed;
+}
+
+struct executor *thread_executor_create(struct arena *arena, const struct resources *resources)
+{
+    struct thread_executor *self = ARENA_NEW(arena, struct thread_executor);
+    *self = (struct thread_executor){{run}, *resources};
+    return &self->executor;
+}

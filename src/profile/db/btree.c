@@ -1,0 +1,122 @@
+#include "profile/db/btree.h"
+
+#include "base/interrupt.h"
+
+enum {
+    DEEPEST = 20,          /* as in libsqlite3 */
+    RUN_BYTES = 128 << 10, /* large enough to hide the call, small enough to be decoded from the L2 cache */
+    WIDEST_GAP = 2         /* pages of others that are cheaper to read than to skip */
+};
+
+struct walk {
+    struct arena *arena;
+    struct pages *pages;
+    uint8_t *levels[DEEPEST];
+    size_t leaf_depth; /* 0 until the first leaf is met; all lie equally deep */
+    uint32_t *leaves;
+    size_t count;
+};
+
+static const uint8_t *header_of(const uint8_t *bytes, uint32_t number)
+{
+    return bytes + (number == 1 ? 100 : 0);
+}
+
+static bool open_page(const struct pages *pages, const uint8_t *bytes, uint32_t number, int kind,
+                      struct btree_page *page, struct error *error)
+{
+    const uint8_t *header = header_of(bytes, number);
+    *page = (struct btree_page){number, bytes, header + (kind == PAGE_LEAF ? 8 : 12), read_be16(header + 3), 0, 0};
+    if (header[0] != kind)
+        return page_damaged(error, number, "it is not the kind of page that its table needs there");
+    page->cells_start = (uint32_t)(page->pointers - bytes) + 2 * page->cell_count;
+    if (page->cell_count > (pages->size - 8) / 6 || page->cells_start > pages->usable_size - 4)
+        return page_damaged(error, number, "it claims more cells than it has room for");
+    page->cells_span = pages->usable_size - 4 - page->cells_start;
+    return true;
+}
+
+static bool add_leaf(struct walk *walk, uint32_t number, struct error *error)
+{
+    if (walk->count >= walk->pages->count)
+        return page_damaged(error, number, "its table has more pages than the file");
+    ARENA_PUSH(walk->arena, walk->leaves, walk->count, number);
+    return true;
+}
+
+static bool descend(struct walk *walk, uint32_t number, size_t depth, struct error *error)
+{
+    if (depth && depth == walk->leaf_depth)
+        return add_leaf(walk, number, error);
+    if (depth == DEEPEST)
+        return page_damaged(error, number, "its table's pages form a loop");
+    if (!walk->levels[depth])
+        walk->levels[depth] = pages_buffer(walk->arena, walk->pages, 1);
+    uint8_t *bytes = walk->levels[depth];
+    if (!pages_read(walk->pages, number, 1, bytes, error))
+        return false;
+    if (!walk->count && header_of(bytes, number)[0] == PAGE_LEAF) {
+        walk->leaf_depth = depth;
+        return add_leaf(walk, number, error);
+    }
+    struct btree_page page;
+    if (!open_page(walk->pages, bytes, number, PAGE_INTERIOR, &page, error))
+        return false;
+    for (size_t cell = 0; cell <= page.cell_count; cell++) {
+        uint32_t offset = cell < page.cell_count ? read_be16(page.pointers + 2 * cell) : page.cells_start;
+        if (offset - page.cells_start > page.cells_span)
+            return page_damaged(error, number, "a cell lies outside it");
+        uint32_t child = read_be32(cell < page.cell_count ? bytes + offset : page.pointers - 4);
+        if (child < 2 || child > walk->pages->count)
+            return page_damaged(error, number, "it refers to a page that the file does not have");
+        if (!descend(walk, child, depth + 1, error))
+            return false;
+    }
+    return true;
+}
+
+bool btree_list_leaves(struct arena *arena, struct pages *pages, uint32_t root, struct leaves *leaves,
+                       struct error *error)
+{
+    struct walk walk = {.arena = arena, .pages = pages};
+    bool ok = descend(&walk, root, 0, error);
+    *leaves = (struct leaves){walk.leaves, walk.count, walk.leaf_depth ? NULL : walk.levels[0]};
+    return ok;
+}
+
+/* How many leaves from the first on one read of at most `most_pages` pages serves. */
+static size_t run_length(const uint32_t *numbers, size_t count, size_t most_pages)
+{
+    size_t length = 1;
+    while (length < count && numbers[length] > numbers[length - 1] &&
+           numbers[length] - numbers[length - 1] <= WIDEST_GAP + 1 && numbers[length] - numbers[0] < most_pages)
+        length++;
+    return length;
+}
+
+bool btree_visit_leaves(struct arena *arena, struct pages *pages, struct leaves leaves, leaf_visitor *visit,
+                        void *context, struct error *error)
+{
+    struct btree_page page;
+    if (leaves.only)
+        return open_page(pages, leaves.only, leaves.numbers[0], PAGE_LEAF, &page, error) &&
+               visit(context, &page, error);
+    size_t most_pages = MIN_OF((size_t)RUN_BYTES / pages->size, leaves.count + WIDEST_GAP);
+    uint8_t *buffer = pages_buffer(arena, pages, most_pages);
+    for (size_t at = 0, length; at < leaves.count; at += length) {
+        const uint32_t *numbers = leaves.numbers + at;
+        length = run_length(numbers, leaves.count - at, most_pages);
+        if (!interrupt_check(error) || !pages_read(pages, *numbers, numbers[length - 1] - *numbers + 1, buffer, error))
+            return false;
+        for (size_t i = 0; i < length; i++) {
+            const uint8_t *bytes = buffer + (size_t)(numbers[i] - *numbers) * pages->size;
+            if (!open_page(pages, bytes, numbers[i], PAGE_LEAF, &page, error))
+                return false;
+            if (!page.cell_count)
+                return page_damaged(error, page.number, "it is empty");
+            if (!visit(context, &page, error))
+                return false;
+        }
+    }
+    return true;
+}

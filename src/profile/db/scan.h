@@ -1,0 +1,33 @@
+/* The page scanner: a table's pages to columns, without libsqlite3. */
+#pragma once
+
+#include "base/table.h"
+#include "profile/db/pages.h"
+#include "profile/db/schema.h"
+
+/* One column of the result. */
+struct scan_field {
+    const char *name;
+    enum column_type type;
+    size_t column;  /* its place in the schema */
+    bool subtracts; /* the result is `column` minus `minus`, as integers, so that neither has to be kept */
+    size_t minus;
+    bool is_unique; /* its texts do not repeat */
+};
+
+struct scan {
+    const char *table;
+    const struct schema *schema;
+    const struct scan_field *fields;
+    size_t field_count;
+};
+
+/* A large table is split over `threads`. NULL on failure. */
+struct table *scan_table(struct arena *arena, struct pages *pages, uint32_t root, const struct scan *scan,
+                         size_t threads, struct error *error);
+
+/* a - b, or null if either is. */
+static inline int64_t difference_of(int64_t a, int64_t b)
+{
+    return a == NULL_INT || b == NULL_INT ? NULL_INT : (int64_t)((uint64_t)a - (uint64_t)b);
+}

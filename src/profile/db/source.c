@@ -1,0 +1,126 @@
+#include "profile/db/source.h"
+
+#include <strings.h>
+
+#include "profile/db/dictionary.h"
+
+/* An integer column that is wanted as text holds ids from the first table, unless it is listed after it. */
+static const struct dictionary_use {
+    const char *dictionary, *text_column;
+    const char *tables, *column;
+} DICTIONARIES[] = {
+    {"STRING_IDS", "value", "", ""},
+    {"ENUM_API_TYPE", "name", "CANN_API PYTORCH_API", "type"},
+    {"ENUM_MSTX_EVENT_TYPE", "name", "MSTX_EVENTS", "eventType"},
+    {"ENUM_MEMCPY_OPERATION", "name", "MEMCPY_INFO", "memcpyOperation"},
+    {"ENUM_MODULE", "name", "NPU_MODULE_MEM", "moduleId"},
+    {"ENUM_HCCL_DATA_TYPE", "name", "COMMUNICATION_OP COMMUNICATION_TASK_INFO", "dataType"},
+    {"ENUM_HCCL_LINK_TYPE", "name", "COMMUNICATION_TASK_INFO", "linkType"},
+    {"ENUM_HCCL_TRANSPORT_TYPE", "name", "COMMUNICATION_TASK_INFO", "transportType"},
+    {"ENUM_HCCL_RDMA_TYPE", "name", "COMMUNICATION_TASK_INFO", "rdmaType"},
+};
+
+struct database_source {
+    struct source source;
+    struct reading *reading;
+    struct database *database;
+    struct dictionary *dictionaries[COUNT_OF(DICTIONARIES)];
+};
+
+static bool resolve_ids(struct database_source *self, struct table *table, struct column *column, const char *name,
+                        struct error *error)
+{
+    size_t which = COUNT_OF(DICTIONARIES) - 1;
+    while (which &&
+           (strcasecmp(DICTIONARIES[which].column, name) != 0 || !strstr(DICTIONARIES[which].tables, table->name)))
+        which--;
+    if (!self->dictionaries[which])
+        self->dictionaries[which] =
+            dictionary_read(self->reading->arena, self->database, DICTIONARIES[which].dictionary,
+                            DICTIONARIES[which].text_column, error);
+    if (self->dictionaries[which])
+        dictionary_resolve(self->dictionaries[which], column, table->row_count);
+    return self->dictionaries[which] != NULL;
+}
+
+/* False if the table lacks the field. */
+static bool plan_field(const struct schema *schema, const struct field *field, struct scan_field *planned)
+{
+    *planned = (struct scan_field){field->key, field->type, schema_find(schema, field->name)};
+    if (planned->column == NO_COLUMN && source_other_name(field->name))
+        planned->column = schema_find(schema, source_other_name(field->name));
+    if (planned->column == NO_COLUMN && field->type == COLUMN_INT && !strcmp(field->name, DURATION_COLUMN)) {
+        planned->subtracts = true;
+        planned->minus = schema_find(schema, "startNs");
+        planned->column = planned->minus == NO_COLUMN ? NO_COLUMN : schema_find(schema, "endNs");
+    }
+    if (planned->column == NO_COLUMN)
+        return false;
+    if (field->type == COLUMN_TEXT && schema_is_integer(&schema->columns[planned->column]))
+        planned->type = COLUMN_INT;
+    return true;
+}
+
+static bool has_strings(const struct database_source *self)
+{
+    struct error ignored;
+    return database_schema(self->database, DICTIONARIES[0].dictionary, &ignored) || ignored.kind != ERROR_LACKING;
+}
+
+static struct table *read_table(struct source *source, const char *name, const struct field *fields, size_t count,
+                                struct error *error)
+{
+    struct database_source *self = (struct database_source *)source;
+    struct scan_field *planned = ARENA_ARRAY(self->reading->arena, struct scan_field, count);
+    const struct field **wanted = ARENA_ARRAY(self->reading->arena, const struct field *, count);
+    struct scan scan = {name, database_schema(self->database, name, error), planned, 0};
+    if (!scan.schema)
+        return NULL;
+    for (size_t f = 0; f < count; f++) {
+        struct scan_field *field = &planned[scan.field_count];
+        if (!plan_field(scan.schema, &fields[f], field))
+            continue;
+        if (field->type != fields[f].type && !has_strings(self)) /* analysis.db has no ids, only numbers */
+            field->type = fields[f].type;
+        wanted[scan.field_count++] = &fields[f];
+    }
+    struct table *table = database_scan(self->database, &scan, error);
+    for (size_t f = 0; table && f < scan.field_count; f++)
+        if (planned[f].type != wanted[f]->type && !resolve_ids(self, table, &table->columns[f], wanted[f]->name, error))
+            return NULL;
+    return table;
+}
+
+static const char *type_of(const struct schema_column *column)
+{
+    if (schema_is_integer(column) || !strcmp(column->name, "startNs") || !strcmp(column->name, "endNs"))
+        return "int";
+    return strcasestr(column->declared, "text") || strcasestr(column->declared, "char") ? "text" : "real";
+}
+
+static struct table *describe(struct source *source, struct error *error)
+{
+    struct database_source *self = (struct database_source *)source;
+    struct arena *arena = self->reading->arena;
+    const struct table *tables = database_tables(self->database);
+    struct table *columns = table_new(arena, "columns", "table:text, column:text, type:text");
+    for (size_t row = 0; row < tables->row_count; row++) {
+        const struct text *name = table_texts(tables, "name")[row];
+        const struct schema *schema = database_schema(self->database, text_chars(name), error);
+        if (!schema)
+            return NULL;
+        for (size_t i = 0; i < schema->count; i++)
+            TABLE_APPEND(columns, TEXT(name), TEXT(text_of(arena, schema->columns[i].name)),
+                         TEXT(text_of(arena, type_of(&schema->columns[i]))));
+    }
+    return columns;
+}
+
+struct source *database_source_open(struct reading *reading, const char *path, struct error *error)
+{
+    struct database_source *self = ARENA_NEW(reading->arena, struct database_source);
+    self->source = (struct source){read_table, describe};
+    self->reading = reading;
+    self->database = database_open(reading->arena, path, reading, error);
+    return self->database ? &self->source : NULL;
+}

@@ -1,0 +1,15 @@
+#include "profile/reading.h"
+
+#include <string.h>
+
+void reading_note(struct reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *note = arena_vprintf(reading->arena, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < reading->note_count; i++)
+        if (!strcmp(reading->notes[i], note))
+            return;
+    ARENA_PUSH(reading->arena, reading->notes, reading->note_count, note);
+}

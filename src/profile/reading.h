@@ -1,0 +1,23 @@
+/* What every reader is given, and where it reports what it did. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+struct read_counts {
+    uint64_t rows, library_rows; /* in all, and of those through libsqlite3 */
+    uint64_t read_calls, read_bytes;
+};
+
+struct reading {
+    struct arena *arena;
+    size_t threads; /* that one large table may use */
+    const char *scratch_folder;
+    struct read_counts counts;
+    const char **notes;
+    size_t note_count;
+};
+
+/* Tells the user of something odd that did not stop the reading. Leave the rank out: equal notes are merged. */
+void reading_note(struct reading *reading, const char *format, ...) PRINTF_LIKE(2);

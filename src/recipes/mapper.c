@@ -1,0 +1,110 @@
+#include "recipes/mapper.h"
+
+#include <inttypes.h>
+
+#include "base/ranks.h"
+#include "base/select.h"
+#include "recipes/recipe.h"
+
+static const char *step_columns(const struct need *need, const struct job *job)
+{
+    if (job->step_id == EVERY_STEP || need->step == STEP_IGNORED)
+        return NULL;
+    return need->step == STEP_STARTS_IN ? "first=startNs, last=startNs" : "first=startNs, last=endNs";
+}
+
+bool map_step(struct mapper *mapper, struct interval *step)
+{
+    int64_t wanted = mapper->job->step_id;
+    *step = (struct interval){NULL_INT + 1, INT64_MAX};
+    if (wanted == EVERY_STEP)
+        return true;
+    const struct table *steps = rank_read(mapper->profile, "STEP_TIME", "id, startNs, endNs", mapper->error);
+    if (!steps && mapper->error->kind != ERROR_LACKING)
+        return false;
+    if (steps)
+        steps = table_drop_nulls(mapper->arena, steps, "id, startNs, endNs");
+    if (!steps || !steps->row_count)
+        return error_set_kind(mapper->error, ERROR_USAGE,
+                              "there is no step %" PRId64 ": the profile marks no steps. Leave out --step_id, or "
+                              "record them with %s",
+                              wanted, table_recorded_by("STEP_TIME"));
+    const int64_t *ids = table_ints(steps, "id");
+    for (size_t row = 0; row < steps->row_count; row++) {
+        if (ids[row] == wanted) {
+            *step = (struct interval){table_ints(steps, "startNs")[row], table_ints(steps, "endNs")[row]};
+            return true;
+        }
+    }
+    struct buffer present = {.arena = mapper->arena};
+    enum { MOST_LISTED = 20 };
+    struct rank_set set = rank_set_of(mapper->arena, ids, steps->row_count);
+    for (size_t i = 0; i < set.count && set.count <= MOST_LISTED; i++)
+        buffer_printf(&present, "%s%" PRId64, i ? ", " : "", set.items[i]);
+    return error_set_kind(mapper->error, ERROR_USAGE, "there is no step %" PRId64 "; the steps are %s", wanted,
+                          present.size ? buffer_string(&present) : rank_set_format(mapper->arena, set));
+}
+
+struct table *map_read(struct mapper *mapper, const struct need *need)
+{
+    struct table *table = rank_read(mapper->profile, need->table, need->columns, mapper->error);
+    if (!table && need->optional && mapper->error->kind == ERROR_LACKING)
+        return table_new(mapper->arena, need->table, need->columns);
+    const char *columns = step_columns(need, mapper->job);
+    if (!table || !columns)
+        return table;
+    const struct table *times = rank_read(mapper->profile, need->table, columns, mapper->error);
+    if (!times)
+        return NULL;
+    const int64_t *first = table_ints(times, "first"), *last = table_ints(times, "last");
+    bool *keep = ARENA_ARRAY(mapper->arena, bool, table->row_count);
+    for (size_t row = 0; row < table->row_count; row++)
+        keep[row] =
+            (first[row] >= mapper->step.start_ns) & (last[row] <= mapper->step.end_ns) & (last[row] != NULL_INT);
+    return table_filter(mapper->arena, table, keep);
+}
+
+void map_emit_keyed(struct mapper *mapper, const char *name, const struct table *table, const char *key)
+{
+    struct table *view = table_select(mapper->arena, table, NULL);
+    view->name = name;
+    ARENA_PUSH(mapper->arena, mapper->emitted, mapper->emitted_count, (struct emitted){view, key});
+}
+
+void map_emit(struct mapper *mapper, const char *name, const struct table *table)
+{
+    map_emit_keyed(mapper, name, table, NULL);
+}
+
+void round_expect(const struct round *round, const struct job *job, struct rank *profile)
+{
+    for (size_t i = 0; i < MOST_NEEDS && round->needs[i]; i++) {
+        rank_expect(profile, round->needs[i]->table, round->needs[i]->columns);
+        rank_expect(profile, round->needs[i]->table, step_columns(round->needs[i], job));
+    }
+}
+
+static bool check_need(struct mapper *mapper, const struct need *need)
+{
+    struct error *error = mapper->error;
+    const struct table *table = rank_read(mapper->profile, need->table, need->columns, error);
+    if (table && table->row_count)
+        return rank_read(mapper->profile, need->table, step_columns(need, mapper->job), error) != NULL;
+    if (table)
+        map_lacks(mapper, "table %s is empty", need->table);
+    const char *setting = table_recorded_by(need->table);
+    if (error->kind == ERROR_LACKING && setting)
+        map_lacks(mapper, "%s. %s is recorded with %s", error->message, need->table, setting);
+    return false;
+}
+
+bool round_map(const struct round *round, struct mapper *mapper)
+{
+    bool uses_step = false;
+    for (size_t i = 0; i < MOST_NEEDS && round->needs[i]; i++) {
+        if (!round->needs[i]->optional && !check_need(mapper, round->needs[i]))
+            return false;
+        uses_step |= round->needs[i]->step != STEP_IGNORED;
+    }
+    return (!uses_step || map_step(mapper, &mapper->step)) && round->map(mapper);
+}

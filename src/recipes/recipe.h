@@ -1,0 +1,37 @@
+/* A recipe is one mode: tables in, tables out. It has no code for files, threads or formats.
+ * To add one, write its file (summary/hccl_sum.c is a model) and name it in recipes/catalog.c. */
+#pragma once
+
+#include "recipes/mapper.h"
+#include "recipes/reducer.h"
+
+enum { MOST_NEEDS = 16, MOST_ROUNDS = 6, MOST_RESULTS = 16 };
+
+/* `map` runs on each rank, anywhere and in any order; then `reduce` runs once. Either may be NULL. They fail by
+ * returning false with their `error` set: a map's failure leaves that rank out, and a reduce's fails the mode. */
+struct round {
+    const struct need *needs[MOST_NEEDS];
+    bool (*map)(struct mapper *mapper);
+    bool (*reduce)(struct reducer *reducer);
+    bool writes_files; /* the map has effects besides its partial, so it is never cached or run twice at once */
+};
+
+struct recipe {
+    const char *name;
+    const char *question; /* that it answers, in one line */
+    int version;          /* raise it when a map's output changes */
+    const char *folder;   /* for its CSV files and notebook, below cluster_analysis_output */
+    const struct flag *flags;
+    const char *after; /* "a, b": modes that run with it, and whose results its reduce can read */
+    const struct result_spec *results[MOST_RESULTS]; /* those with fixed names */
+    struct round rounds[MOST_ROUNDS];
+    const void *data; /* for a recipe that is made at run time */
+};
+
+static inline size_t recipe_round_count(const struct recipe *recipe)
+{
+    size_t count = 0;
+    while (count < MOST_ROUNDS && (recipe->rounds[count].map || recipe->rounds[count].reduce))
+        count++;
+    return count;
+}

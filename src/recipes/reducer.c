@@ -1,0 +1,193 @@
+#include "recipes/reducer.h"
+
+#include "base/interrupt.h"
+#include "base/parallel.h"
+#include "base/select.h"
+#include "base/sort.h"
+
+/* One emitted table, on every rank that has it. */
+struct stream {
+    const struct store *store;
+    struct piece {
+        const struct packed_table *table;
+        const char *bytes;
+    } * pieces;
+    size_t count, row_count, size_bytes;
+};
+
+static struct stream find_stream(const struct reducer *reducer, const char *name)
+{
+    struct stream stream = {reducer->store, ARENA_ARRAY(reducer->arena, struct piece, reducer->partial_count)};
+    for (size_t i = 0; i < reducer->partial_count; i++) {
+        const struct packed_table *table = partial_table(reducer->partials[i], name);
+        if (!table)
+            continue;
+        if (stream.count && !packed_alike(table, stream.pieces[0].table))
+            fatal("rank %lld emitted %s with other columns than the ranks before it",
+                  (long long)reducer->partials[i]->header.rank, name);
+        stream.pieces[stream.count++] = (struct piece){table, reducer->partials[i]->bytes};
+        stream.row_count += table->row_count;
+        stream.size_bytes += table->size_bytes + table->row_count * table->column_count * sizeof(union cell);
+    }
+    return stream;
+}
+
+static struct table *unpack_buckets(struct arena *arena, const struct stream *stream, size_t first, size_t end)
+{
+    size_t *bounds = ARENA_ARRAY(arena, size_t, 2 * stream->count), row_count = 0;
+    for (size_t i = 0; i < stream->count; i++) {
+        const struct piece *piece = &stream->pieces[i];
+        bounds[2 * i] = packed_bucket_start(piece->table, piece->bytes, first);
+        row_count += bounds[2 * i + 1] = packed_bucket_start(piece->table, piece->bytes, end) - bounds[2 * i];
+    }
+    struct table *table = packed_new_table(arena, stream->pieces[0].table, row_count);
+    for (size_t i = 0; i < stream->count; i++)
+        if (bounds[2 * i + 1])
+            packed_append_rows(stream->pieces[i].table, stream->pieces[i].bytes, bounds[2 * i], bounds[2 * i + 1],
+                               table);
+    return table;
+}
+
+struct table *reduce_gather(struct reducer *reducer, const char *name)
+{
+    struct stream stream = find_stream(reducer, name);
+    return stream.count ? unpack_buckets(reducer->arena, &stream, 0, BUCKETS) : NULL;
+}
+
+struct table *reduce_of_rank(const struct reducer *reducer, struct arena *arena, const char *name, int64_t rank)
+{
+    size_t index = rank_set_index(reducer->ranks, rank);
+    if (index >= reducer->partial_count)
+        return NULL;
+    const struct packed_table *table = partial_table(reducer->partials[index], name);
+    return table ? packed_unpack(arena, table, reducer->partials[index]->bytes) : NULL;
+}
+
+struct combination {
+    struct stream stream;
+    size_t count;
+    partition_combiner *combine;
+    const void *context;
+    struct arena **scratch, **kept; /* for each thread */
+    const struct table **outputs;
+};
+
+/* Small enough for the CPU's cache where the ranks have rows enough to share out, and always for the memory budget. */
+static size_t partition_count(const struct reducer *reducer, const struct stream *stream)
+{
+    enum { CACHED_BYTES = 512 << 10, FEWEST_ROWS_A_PIECE = 32, WORKING_SPACE = 8 };
+    size_t count = MIN_OF(stream->size_bytes / CACHED_BYTES,
+                          MAX_OF(8 * reducer->threads, stream->row_count / stream->count / FEWEST_ROWS_A_PIECE));
+    count = MAX_OF(count, stream->size_bytes * WORKING_SPACE * reducer->threads / reducer->memory_bytes);
+    return MIN_OF(count + 1, (size_t)BUCKETS);
+}
+
+static void combine_partition(void *context, size_t index, size_t thread)
+{
+    const struct combination *work = context;
+    struct arena *scratch = work->scratch[thread];
+    size_t first = BUCKETS * index / work->count, end = BUCKETS * (index + 1) / work->count;
+    const struct table *partition = unpack_buckets(scratch, &work->stream, first, interrupt_pending() ? first : end);
+    work->outputs[index] = table_copy(work->kept[thread], work->combine(scratch, partition, work->context));
+    arena_reset(scratch);
+    store_release_pages(work->stream.store);
+}
+
+struct table *reduce_partitions(struct reducer *reducer, const char *name, partition_combiner *combine,
+                                const void *context)
+{
+    struct arena *arena = reducer->arena;
+    struct combination work = {find_stream(reducer, name), .combine = combine, .context = context};
+    if (!work.stream.count)
+        return NULL;
+    const char *key = work.stream.pieces[0].table->key;
+    if (!key)
+        fatal("%s was emitted without a key, so it has no partitions", name);
+    work.count = partition_count(reducer, &work.stream);
+    size_t threads = MIN_OF(reducer->threads, work.count);
+    work.outputs = ARENA_ARRAY(arena, const struct table *, work.count);
+    work.scratch = ARENA_ARRAY(arena, struct arena *, threads);
+    work.kept = ARENA_ARRAY(arena, struct arena *, threads);
+    for (size_t thread = 0; thread < threads; thread++) {
+        work.scratch[thread] = arena_create();
+        work.kept[thread] = arena_child(arena);
+    }
+    parallel_for(threads, work.count, combine_partition, &work);
+    for (size_t thread = 0; thread < threads; thread++)
+        arena_destroy(work.scratch[thread]);
+    return table_sort(arena, table_concat(arena, work.outputs, work.count), key);
+}
+
+struct table *reduce_earlier(struct reducer *reducer, const char *table)
+{
+    for (size_t i = 0; i < reducer->earlier_count; i++) {
+        const struct result *result = results_find(reducer->earlier[i], table);
+        if (result)
+            return result_whole(reducer->arena, result);
+    }
+    return NULL;
+}
+
+void reduce_send(struct reducer *reducer, const char *name, const struct table *table)
+{
+    table_list_put(reducer->arena, &reducer->sent, name, table);
+}
+
+void reduce_choose_ranks(struct reducer *reducer, const int64_t *ranks, size_t count)
+{
+    reducer->chosen = ARENA_NEW(reducer->arena, struct rank_set);
+    *reducer->chosen = rank_set_of(reducer->arena, ranks, count);
+}
+
+static const struct table *only_batch(const struct result *result, size_t index, struct arena *arena)
+{
+    (void)index, (void)arena;
+    return result->context;
+}
+
+void reduce_result(struct reducer *reducer, const struct result_spec *spec, const struct table *table)
+{
+    if (table && table->row_count)
+        ARENA_PUSH(reducer->arena, reducer->results.tables, reducer->results.table_count,
+                   (struct result){spec, 1, only_batch, table_select(reducer->arena, table, NULL)});
+}
+
+static const struct table *batch_of_rank(const struct result *result, size_t index, struct arena *arena)
+{
+    const struct stream *stream = result->context;
+    store_release_pages(stream->store);
+    return packed_unpack(arena, stream->pieces[index].table, stream->pieces[index].bytes);
+}
+
+void reduce_pass(struct reducer *reducer, const struct result_spec *spec, const char *name)
+{
+    struct stream *stream = ARENA_NEW(reducer->arena, struct stream);
+    *stream = find_stream(reducer, name);
+    if (stream->row_count)
+        ARENA_PUSH(reducer->arena, reducer->results.tables, reducer->results.table_count,
+                   (struct result){spec, stream->count, batch_of_rank, stream});
+}
+
+void reduce_file(struct reducer *reducer, const char *path, const char *bytes, size_t size)
+{
+    ARENA_PUSH(reducer->arena, reducer->results.files, reducer->results.file_count,
+               (struct result_file){path, bytes, size});
+}
+
+void reduce_say(struct reducer *reducer, const struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct remark remark = {arena_vprintf(reducer->arena, format, arguments), table};
+    va_end(arguments);
+    ARENA_PUSH(reducer->arena, reducer->results.remarks, reducer->results.remark_count, remark);
+}
+
+void reduce_note(struct reducer *reducer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *note = arena_vprintf(reducer->arena, format, arguments);
+    va_end(arguments);
+    ARENA_PUSH(reducer->arena, reducer->results.notes, reducer->results.note_count, note);
+}

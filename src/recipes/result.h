@@ -1,0 +1,64 @@
+/* What a mode hands to the writers and to the terminal. */
+#pragma once
+
+#include "base/table.h"
+
+enum chart_kind { CHART_NONE, CHART_BAR, CHART_LINE };
+
+/* A bar chart has the greatest `y`s by `x`. A line chart has a line of `y` over `x` for each `series`. */
+struct chart {
+    enum chart_kind kind;
+    const char *x, *y, *series;
+};
+
+/* In CSV, a column whose name ends in Ns is converted, and SumNs becomes Sum(Us) or Sum(Ms). */
+enum csv_unit { CSV_MICROSECONDS, CSV_MILLISECONDS, CSV_AS_IS };
+
+struct result_spec {
+    const char *table; /* in cluster_analysis.db; NULL for none */
+    const char *csv;   /* in the mode's folder; NULL for none */
+    const char *about; /* one sentence, for the notebook */
+    struct chart chart;
+    enum csv_unit unit;
+    const char *csv_columns; /* "New Name=old, ...", as for table_select; NULL for all, as they are */
+};
+
+/* A table that is read in batches, all with the same columns, so that it need never be whole in memory. */
+struct result {
+    const struct result_spec *spec;
+    size_t batch_count; /* at least 1 */
+    const struct table *(*batch)(const struct result *result, size_t index, struct arena *arena);
+    const void *context;
+};
+
+/* Any other file. Its path is relative to cluster_analysis_output. */
+struct result_file {
+    const char *path;
+    const char *bytes;
+    size_t size;
+};
+
+/* A part of the short answer: a sentence, and perhaps a small table under it. */
+struct remark {
+    const char *text;
+    const struct table *table;
+};
+
+struct results {
+    struct result *tables;
+    size_t table_count;
+    struct result_file *files;
+    size_t file_count;
+    struct remark *remarks;
+    size_t remark_count;
+    const char **notes; /* warnings */
+    size_t note_count;
+};
+
+/* All its batches as one table. */
+struct table *result_whole(struct arena *arena, const struct result *result);
+/* The result with this table name, or NULL. */
+const struct result *results_find(const struct results *results, const char *table);
+
+/* For remarks: "1.25 ms". */
+const char *duration_format(struct arena *arena, double ns);
