@@ -103,16 +103,21 @@ static int compare_inner_names(const void *first, const void *second)
 static struct found merge_siblings(struct arena *arena, struct found found)
 {
     struct found result = {0};
-    if (found.count)
-        qsort(found.items, found.count, sizeof *found.items, compare_inner_names);
+    struct capture merged;
+    if (found.count < 2)
+        return found;
+    if (try_merge(arena, found.items, found.count, &merged)) {
+        merged.name = "";
+        ARENA_PUSH(arena, result.items, result.count, merged);
+        return result;
+    }
+    qsort(found.items, found.count, sizeof *found.items, compare_inner_names);
     for (size_t first = 0, end; first < found.count; first = end) {
         const char *inner = below_first_folder(found.items[first].name);
         for (end = first + 1; end < found.count && !strcmp(below_first_folder(found.items[end].name), inner);)
             end++;
-        struct capture merged;
-        if ((end - first > 1 || (found.count == 1 && !*inner)) &&
-            try_merge(arena, found.items + first, end - first, &merged)) {
-            merged.name = *inner ? path_join(arena, "*", inner) : "";
+        if (end - first > 1 && try_merge(arena, found.items + first, end - first, &merged)) {
+            merged.name = path_join(arena, "*", inner);
             ARENA_PUSH(arena, result.items, result.count, merged);
         } else {
             for (size_t i = first; i < end; i++)

@@ -28,6 +28,10 @@ static const struct result_spec REASONS = {
     .csv_columns = "Start Time(us)=startTime(us), End Time(us)=endTime(us), Duration(us)=duration(us), "
                    "Communication Op=communicationOp, Slow Rank ID=slowRankId, Fast Rank ID=fastRankId, Reason=reason"};
 
+static const struct result_spec CAUSES = {
+    "CommunicationBottleneckCauses", "causes.csv",
+    "The collectives to which a rank came late, with reasons drawn only from what came before each."};
+
 /* Times before 1970 are stray, and leaving them out keeps every difference within 64 bits. */
 static struct table *sound_operators(struct mapper *mapper, const struct need *need)
 {
@@ -123,10 +127,10 @@ static const struct text *exact_microseconds(struct arena *arena, int64_t ns)
     return text_new(arena, text, number_format_scaled(text, ns, 3));
 }
 
-static void say_culprits(struct reducer *reducer, const struct table *cases, const struct table *reasons)
+static void say_culprits(struct reducer *reducer, const struct table *cases, const struct table *slow)
 {
     struct arena *arena = reducer->arena;
-    const struct table *slow = table_drop_nulls(arena, reasons, "slowRankId");
+
     long long target = table_ints(cases, "target")[0];
     if (!slow->row_count) {
         reduce_say(reducer, NULL, "No rank came late to any of rank %lld's %zu longest collectives.", target,
@@ -147,7 +151,8 @@ static bool explain(struct reducer *reducer)
     struct table *reasons = table_new(arena, REASONS.table,
                                       "startTime(us):text, endTime(us):text, duration(us):real, communicationOp:text, "
                                       "slowRankId, fastRankId, reason:text");
-    size_t explained = 0;
+    struct table *causes =
+        table_new(arena, CAUSES.table, "communicationOp:text, slowRankId, fastRankId, lateNs, reason:text");
     for (size_t row = 0; row < cases->row_count; row++) {
         struct arrival own = arrival_of(cases, row, "target", "startNs", "endNs");
         struct arrival slow = arrival_of(cases, row, "slowRank", "slowStartNs", "slowEndNs");
@@ -156,23 +161,29 @@ static bool explain(struct reducer *reducer)
                                  ? "[Failed] No data found for the communication operator"
                                  : "[Completed] No slow NPU detected: execution time difference is less than 0.05%";
         bool has_slow = has_slow_rank(cases, row);
-        explained += has_slow;
+        if (has_slow) {
+            const char *cause = history_explain(reducer, slow, fast, false);
+            TABLE_APPEND(causes, TEXT(table_texts(cases, "name")[row]), INT(slow.rank), INT(fast.rank),
+                         INT((fast.end_ns - fast.start_ns) - (slow.end_ns - slow.start_ns)),
+                         TEXT(text_of(arena, cause)));
+            reason = strncmp(cause, "[Device", strlen("[Device")) ? cause : history_explain(reducer, slow, fast, true);
+        }
         TABLE_APPEND(reasons, TEXT(exact_microseconds(arena, own.start_ns)),
                      TEXT(exact_microseconds(arena, own.end_ns)),
                      REAL(round_like_python((double)(own.end_ns - own.start_ns) * 0.001, 3)),
                      TEXT(table_texts(cases, "name")[row]), INT(has_slow ? slow.rank : NULL_INT),
-                     INT(has_slow ? fast.rank : NULL_INT),
-                     TEXT(text_of(arena, has_slow ? history_explain(reducer, slow, fast) : reason)));
+                     INT(has_slow ? fast.rank : NULL_INT), TEXT(text_of(arena, reason)));
     }
-    say_culprits(reducer, cases, reasons);
+    say_culprits(reducer, cases, causes);
     /* pandas holds integers among nulls as reals, and nulls alone as text. */
-    const char *type = explained == cases->row_count ? "int" : explained ? "real" : "text";
+    const char *type = causes->row_count == cases->row_count ? "int" : causes->row_count ? "real" : "text";
     reduce_result(reducer, &REASONS,
                   table_select(arena, reasons,
                                arena_printf(arena,
                                             "startTime(us), endTime(us), duration(us), communicationOp, "
                                             "slowRankId:%s, fastRankId:%s, reason",
                                             type, type)));
+    reduce_result(reducer, &CAUSES, causes);
     return true;
 }
 
@@ -182,7 +193,7 @@ const struct recipe communication_bottleneck_recipe = {
     .version = 1,
     .folder = "CommunicatonBottleneckAnalysis", /* the peer's spelling */
     .flags = FLAGS,
-    .results = {&REASONS},
+    .results = {&REASONS, &CAUSES},
     .rounds = {{.reduce = choose_target},
                {{&STEP_OPERATORS}, map_longest, ask_all_ranks},
                {{&OPERATORS}, map_named, ask_for_history},

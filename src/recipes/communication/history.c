@@ -75,16 +75,19 @@ bool history_map(struct mapper *mapper, int64_t until_ns)
     for (size_t i = 0; i < TABLES; i++)
         if (!(in[i] = map_read(mapper, NEEDS[i])))
             return false;
-    const struct table *tasks = table_between(arena, in[TASKS], "endNs", 0, until_ns);
+    const struct table *tasks = in[TASKS];
     const struct table *timed = table_select(arena, tasks, "globalTaskId, startNs, endNs");
-    map_emit(mapper, "launches", find_launches(arena, tasks, in[CALLS], in[CONNECTIONS], in[OPERATORS]));
+    map_emit(mapper, "launches",
+             find_launches(arena, table_between(arena, tasks, "endNs", 0, until_ns), in[CALLS], in[CONNECTIONS],
+                           in[OPERATORS]));
     map_emit(mapper, "kernels",
-             events_until(arena, table_join(arena, timed, in[KERNELS], "globalTaskId", JOIN_INNER), EVENT, until_ns));
-    map_emit(mapper, "transfers",
-             events_until(arena, table_join(arena, timed, in[TRANSFERS], "globalTaskId", JOIN_INNER), EVENT, until_ns));
+             events_until(arena, table_join(arena, timed, in[KERNELS], "globalTaskId", JOIN_INNER), EVENT, INT64_MAX));
+    map_emit(
+        mapper, "transfers",
+        events_until(arena, table_join(arena, timed, in[TRANSFERS], "globalTaskId", JOIN_INNER), EVENT, INT64_MAX));
     map_emit(mapper, "copies",
              events_until(arena, table_where(arena, tasks, "taskType", contains_in_any_case, "memcpy"),
-                          "startNs, endNs, name=taskType", until_ns));
+                          "startNs, endNs, name=taskType", INT64_MAX));
     const struct table *operators = events_until(arena, in[OPERATORS], EVENT, until_ns);
     map_emit(mapper, "PyTorch", table_where(arena, operators, "name", text_contains, "::"));
     map_emit(mapper, "CANN", name_calls(arena, events_until(arena, in[CALLS], "startNs, endNs, name, type", until_ns)));
@@ -95,6 +98,7 @@ struct inquiry {
     const struct reducer *reducer;
     struct arena *arena;
     struct arrival slow, fast;
+    bool as_peer;
     int64_t clock_shift_ns; /* to add to the slow rank's times: a collective ends everywhere at once */
 };
 
@@ -110,6 +114,8 @@ static struct table *past_of(const struct inquiry *inquiry, const char *level, s
     struct arena *arena = inquiry->arena;
     if (strcmp(level, "Device") != 0)
         return table_sort(arena, before(inquiry, level, arrival), "-startNs");
+    if (inquiry->as_peer)
+        arrival.start_ns = INT64_MAX;
     const struct table *parts[] = {
         before(inquiry, "kernels", arrival),
         table_aggregate(arena, before(inquiry, "transfers", arrival), "name", "startNs=min(startNs), endNs=max(endNs)"),
@@ -193,9 +199,9 @@ static const char *explain(const struct inquiry *inquiry)
     return arena_printf(arena, "[Host-bound] %s%s%s", framework, cann ? " | " : "", cann ? cann : "");
 }
 
-const char *history_explain(struct reducer *reducer, struct arrival slow, struct arrival fast)
+const char *history_explain(struct reducer *reducer, struct arrival slow, struct arrival fast, bool as_peer)
 {
-    struct inquiry inquiry = {reducer, arena_create(), slow, fast, fast.end_ns - slow.end_ns};
+    struct inquiry inquiry = {reducer, arena_create(), slow, fast, as_peer, fast.end_ns - slow.end_ns};
     const char *reason = arena_strdup(reducer->arena, explain(&inquiry));
     arena_destroy(inquiry.arena);
     return reason;

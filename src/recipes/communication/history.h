@@ -7,7 +7,7 @@
 extern const struct need HISTORY_TASKS, HISTORY_KERNELS, HISTORY_TRANSFERS, HISTORY_CALLS, HISTORY_OPERATORS,
     HISTORY_CONNECTIONS;
 
-/* Emits the rank's launches, device tasks and host calls that end by `until_ns`. */
+/* Emits the rank's device tasks, and its launches and host calls that end by `until_ns`. */
 bool history_map(struct mapper *mapper, int64_t until_ns);
 
 /* One collective on one rank. */
@@ -15,5 +15,7 @@ struct arrival {
     int64_t rank, start_ns, end_ns;
 };
 
-/* Why `slow` came to the collective after `fast`, in the peer's words. Both must have been through history_map. */
-const char *history_explain(struct reducer *reducer, struct arrival slow, struct arrival fast);
+/* Why `slow` came to the collective after `fast`, in the peer's words. Both must have been through history_map.
+ * The peer means to look at the device tasks before the collective, but looks at the last ones of the capture; so does
+ * `as_peer`. */
+const char *history_explain(struct reducer *reducer, struct arrival slow, struct arrival fast, bool as_peer);

@@ -8,7 +8,7 @@
 enum { EVENT_RANGE = 2, EVENT_MARK = 3 };
 static const int64_t NO_CONNECTION = 4294967295;
 
-#define SPAN_COLUMNS "Name:text, startNs, cannNs, deviceNs, isRange"
+#define SPAN_COLUMNS "Name:text, startNs, frameworkNs, cannNs, deviceNs, isRange"
 
 const struct need MSTX_EVENTS_NEED = {"MSTX_EVENTS", "startNs, endNs, eventType, message:text, globalTid, connectionId",
                                       STEP_STARTS_IN};
@@ -21,6 +21,30 @@ static int64_t span_of(int64_t start_ns, int64_t end_ns)
     return start_ns == NULL_INT || end_ns == NULL_INT ? NULL_INT : (int64_t)((uint64_t)end_ns - (uint64_t)start_ns);
 }
 
+/* A range is named by its path from the outermost one around it: "step::forward". As with the peer, ranges nest by
+ * time alone, whatever their threads, and ranges with the same times share the innermost one's name. */
+static struct table *name_by_nesting(struct arena *arena, struct table *ranges)
+{
+    enum { DEEPEST = 100 };
+    const uint32_t *order = table_order(arena, ranges, "startNs, -endNs");
+    const int64_t *starts = table_ints(ranges, "startNs"), *ends = table_ints(ranges, "endNs");
+    const struct text **messages = table_texts(ranges, "message"), **paths = table_add_texts(ranges, "message");
+    uint32_t *open = ARENA_ARRAY(arena, uint32_t, ranges->row_count);
+    for (size_t i = 0, depth = 0; i < ranges->row_count; i++) {
+        uint32_t row = order[i];
+        while (depth && ends[open[depth - 1]] < ends[row])
+            depth--;
+        const struct text *outer = depth && depth + 1 < DEEPEST ? paths[open[depth - 1]] : NULL;
+        bool is_nested = *text_chars(outer) && *text_chars(messages[row]);
+        paths[row] = is_nested ? text_printf(arena, "%s::%s", outer->chars, messages[row]->chars) : messages[row];
+        open[depth++] = row;
+    }
+    for (size_t i = ranges->row_count; i-- > 1;)
+        if (starts[order[i - 1]] == starts[order[i]] && ends[order[i - 1]] == ends[order[i]] && paths[order[i]])
+            paths[order[i - 1]] = paths[order[i]];
+    return ranges;
+}
+
 static void add_ranges(const struct table *ranges, struct table *spans)
 {
     const struct text **messages = table_texts(ranges, "message");
@@ -28,7 +52,7 @@ static void add_ranges(const struct table *ranges, struct table *spans)
     const int64_t *device_starts = table_ints(ranges, "deviceStartNs"),
                   *device_ends = table_ints(ranges, "deviceEndNs");
     for (size_t row = 0; row < ranges->row_count; row++)
-        TABLE_APPEND(spans, TEXT(messages[row]), INT(starts[row]), INT(span_of(starts[row], ends[row])),
+        TABLE_APPEND(spans, TEXT(messages[row]), INT(starts[row]), INT(NULL_INT), INT(span_of(starts[row], ends[row])),
                      INT(span_of(device_starts[row], device_ends[row])), INT(true));
 }
 
@@ -43,6 +67,23 @@ static struct table *name_marks(struct arena *arena, struct table *marks)
     return table_drop_nulls(arena, marks, "name");
 }
 
+/* Adds frameworkNs: when PyTorch made each mark. */
+static bool add_framework_times(struct mapper *mapper, struct table *marks)
+{
+    static const struct need CONNECTIONS = {"CONNECTION_IDS", "id, connectionId", .optional = true};
+    static const struct need CALLS = {"PYTORCH_API", "connectionId, startNs", .optional = true};
+    struct arena *arena = mapper->arena;
+    const struct table *connections = map_read(mapper, &CONNECTIONS);
+    const struct table *calls = connections ? map_read(mapper, &CALLS) : NULL;
+    if (!calls)
+        return false;
+    connections =
+        table_take(arena, connections, table_lookup(arena, marks, connections, "connectionId"), marks->row_count);
+    calls = table_take(arena, calls, table_lookup(arena, connections, calls, "id=connectionId"), marks->row_count);
+    table_add_column(marks, "frameworkNs", COLUMN_INT, table_column(calls, "startNs")->cells);
+    return true;
+}
+
 /* A stop closes the latest open start of its name on its thread. */
 static void add_pairs(struct mapper *mapper, const struct table *marks, struct table *spans)
 {
@@ -52,6 +93,7 @@ static void add_pairs(struct mapper *mapper, const struct table *marks, struct t
     uint32_t *before = ARENA_ARRAY(arena, uint32_t, marks->row_count);
     const struct text **messages = table_texts(marks, "message"), **names = table_texts(marks, "name");
     const int64_t *times = table_ints(marks, "startNs"), *device_times = table_ints(marks, "deviceStartNs");
+    const int64_t *framework_times = table_ints(marks, "frameworkNs");
     size_t pair_count = 0;
     for (uint32_t row = 0; row < marks->row_count; row++) {
         uint32_t *open = &latest[groups.of_row[row]], start = *open;
@@ -61,8 +103,10 @@ static void add_pairs(struct mapper *mapper, const struct table *marks, struct t
         } else if (start != NO_ROW) {
             *open = before[start];
             pair_count++;
-            TABLE_APPEND(spans, TEXT(names[row]), INT(times[start]), INT(span_of(times[start], times[row])),
-                         INT(span_of(device_times[start], device_times[row])), INT(false));
+            TABLE_APPEND(spans, TEXT(names[row]), INT(times[start]),
+                         INT(span_of(framework_times[start], framework_times[row])),
+                         INT(span_of(times[start], times[row])), INT(span_of(device_times[start], device_times[row])),
+                         INT(false));
         }
     }
     if (2 * pair_count < marks->row_count)
@@ -100,7 +144,7 @@ static void number_repeats(struct arena *arena, struct table *spans)
             names[row] = text_printf(arena, "%s_%u", names[row]->chars, seen[groups.of_row[row]]++);
 }
 
-struct table *mstx_spans(struct mapper *mapper)
+struct table *mstx_spans(struct mapper *mapper, bool with_framework)
 {
     struct arena *arena = mapper->arena;
     const struct table *events = map_read(mapper, &MSTX_EVENTS_NEED), *steps = map_read(mapper, &MSTX_STEPS_NEED);
@@ -116,8 +160,12 @@ struct table *mstx_spans(struct mapper *mapper)
     events = table_join(arena, events, tasks, "connectionId", JOIN_LEFT);
 
     struct table *spans = table_new(arena, "spans", SPAN_COLUMNS);
-    add_pairs(mapper, name_marks(arena, table_between(arena, events, "eventType", EVENT_MARK, EVENT_MARK)), spans);
-    add_ranges(table_between(arena, events, "eventType", EVENT_RANGE, EVENT_RANGE), spans);
+    struct table *marks = name_marks(arena, table_between(arena, events, "eventType", EVENT_MARK, EVENT_MARK));
+    table_add_ints(marks, "frameworkNs");
+    if (with_framework && marks->row_count && !add_framework_times(mapper, marks))
+        return NULL;
+    add_pairs(mapper, marks, spans);
+    add_ranges(name_by_nesting(arena, table_between(arena, events, "eventType", EVENT_RANGE, EVENT_RANGE)), spans);
     add_steps(mapper, spans, steps);
     number_repeats(arena, spans);
     table_add_constant(spans, "hasTasks", INT(tasks->row_count > 0));

@@ -6,7 +6,8 @@
 /* For the round to declare. */
 extern const struct need MSTX_EVENTS_NEED, MSTX_TASKS_NEED, MSTX_STEPS_NEED;
 
-/* One row a span, pairs first, with Name, StepId, isRange, hasTasks, and the integers cannNs and deviceNs, which
- * are null where the profile does not tell. A name that repeats within a step is numbered: X_0, X_1. NULL on failure.
+/* One row a span, pairs first, with Name, StepId, isRange, hasTasks, and the integers frameworkNs (only for pairs, and
+ * if asked for), cannNs and deviceNs, which are null where the profile does not tell. A name that repeats within a step
+ * is numbered: X_0, X_1. NULL on failure.
  */
-struct table *mstx_spans(struct mapper *mapper);
+struct table *mstx_spans(struct mapper *mapper, bool with_framework);

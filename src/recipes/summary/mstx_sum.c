@@ -11,6 +11,11 @@
     "Name, FrameworkDurationNs, FrameworkDurationRatio(%), CannDurationNs, CannDurationRatio(%), DeviceDurationNs, " \
     "DeviceDurationRatio(%), Rank, StepId"
 
+static const struct flag FLAGS[] = {
+    {"framework_time", FLAG_SWITCH, .help = "Also find when PyTorch made each mark, which reads three times as much"},
+    {0},
+};
+
 static const struct result_spec SPANS = {"MSTXMarkStats",
                                          "mark_stats.csv",
                                          "Each span on each rank, and its share of that rank's spans.",
@@ -27,11 +32,12 @@ static const struct result_spec CANN = {"MSTXAllCannStats",
 static const struct result_spec DEVICE = {"MSTXAllDeviceStats", "all_device_stats.csv",
                                           "The same on the device, with 0 for pairs of marks, as in msprof-analyze.",
                                           .unit = CSV_MILLISECONDS};
-static const struct result_spec MARKS = {"MSTXMarkDeviceStats",
-                                         "mark_device_stats.csv",
-                                         "The true time on the device between each pair of marks, across the ranks.",
-                                         {CHART_BAR, "Name", "SumNs"},
-                                         CSV_MILLISECONDS};
+static const struct result_spec MARKS = {
+    "MSTXMarkDurations",
+    "mark_durations.csv",
+    "The true time between each pair of marks. The framework's needs --framework_time.",
+    {CHART_LINE, "Rank", "DeviceDurationNs", "Name"},
+    CSV_MILLISECONDS};
 
 /* Adds PREFIXDurationNs and PREFIXDurationRatio(%), the share of the rank's total. */
 static void add_durations(struct arena *arena, struct table *spans, const char *prefix, const char *source)
@@ -48,10 +54,16 @@ static void add_durations(struct arena *arena, struct table *spans, const char *
 static bool map(struct mapper *mapper)
 {
     struct arena *arena = mapper->arena;
-    struct table *spans = mstx_spans(mapper);
+    struct table *spans = mstx_spans(mapper, settings_given(mapper->flags, "framework_time"));
     if (!spans)
         return false;
     table_add_constant(spans, "Rank", INT(mapper->rank));
+    map_emit(
+        mapper, "marks",
+        table_select(
+            arena, table_between(arena, spans, "isRange", false, false),
+            "Name, StepId, Rank, FrameworkDurationNs=frameworkNs, CannDurationNs=cannNs, DeviceDurationNs=deviceNs"));
+
     table_add_constant(spans, "frameworkNs", INT(0));
     const int64_t *is_range = table_ints(spans, "isRange"), *has_tasks = table_ints(spans, "hasTasks");
     const int64_t *device_ns = table_ints(spans, "deviceNs");
@@ -61,8 +73,7 @@ static bool map(struct mapper *mapper)
     add_durations(arena, spans, "Framework", "frameworkNs");
     add_durations(arena, spans, "Cann", "cannNs");
     add_durations(arena, spans, "Device", "peerDeviceNs");
-    map_emit(mapper, "spans",
-             table_select(arena, spans, SPAN_COLUMNS ", frameworkNs, cannNs, peerDeviceNs, deviceNs, isRange"));
+    map_emit(mapper, "spans", table_select(arena, spans, SPAN_COLUMNS ", frameworkNs, cannNs, peerDeviceNs"));
     return true;
 }
 
@@ -101,13 +112,11 @@ static bool reduce(struct reducer *reducer)
     for (size_t row = 0; row < spans->row_count; row++)
         index[row] = (int64_t)row;
     const struct table *host = across_ranks(arena, spans, "cannNs");
-    const struct table *marks =
-        table_drop_nulls(arena, table_between(arena, spans, "isRange", false, false), "deviceNs");
     reduce_result(reducer, &SPANS, table_select(arena, spans, "index, " SPAN_COLUMNS));
     reduce_result(reducer, &FRAMEWORK, across_ranks(arena, spans, "frameworkNs"));
     reduce_result(reducer, &CANN, host);
     reduce_result(reducer, &DEVICE, across_ranks(arena, spans, "peerDeviceNs"));
-    reduce_result(reducer, &MARKS, across_ranks(arena, marks, "deviceNs"));
+    reduce_pass(reducer, &MARKS, "marks");
 
     say_costliest(reducer, host, "Span=Name, Step=StepId, MedianNs, MaxNs, On=MaxRank", "SumNs",
                   "The longest spans on the host");
@@ -120,6 +129,7 @@ const struct recipe mstx_sum_recipe = {
     .question = "How long do the spans that the program marked with mstx take, and where do the ranks differ?",
     .version = 1,
     .folder = "MstxSum",
+    .flags = FLAGS,
     .results = {&SPANS, &FRAMEWORK, &CANN, &DEVICE, &MARKS},
     .rounds = {{{&MSTX_EVENTS_NEED, &MSTX_TASKS_NEED, &MSTX_STEPS_NEED}, map, reduce}},
 };
