@@ -3,24 +3,28 @@
 #include "base/names.h"
 #include "cli/arguments.h"
 
-static bool add_mode(const struct invocation *invocation, const char *name, struct mode_choice *choice,
+/* A mode that is there only because another comes after it is skipped where the data does not support it. */
+static bool add_mode(const struct invocation *invocation, const char *name, bool is_implied, struct mode_choice *choice,
                      struct error *error)
 {
     struct arena *arena = invocation->arena;
     const struct recipe *recipe = catalog_find(arena, &invocation->catalog, name, error);
     if (!recipe)
         return false;
-    for (size_t i = 0; i < choice->count; i++)
-        if (choice->modes[i].recipe == recipe)
+    for (size_t i = 0; i < choice->count; i++) {
+        if (choice->modes[i].recipe == recipe) {
+            choice->modes[i].if_supported &= is_implied;
             return true;
+        }
+    }
     struct name_list after = names_parse(arena, recipe->after, false);
     for (size_t i = 0; i < after.count; i++)
-        if (!add_mode(invocation, after.items[i].name, choice, error))
+        if (!add_mode(invocation, after.items[i].name, true, choice, error))
             return false;
     if (choice->count == MOST_TASKS)
         return error_set_kind(error, ERROR_USAGE, "one run takes at most %d modes", MOST_TASKS);
     ARENA_PUSH(arena, choice->modes, choice->count,
-               (struct mode_request){recipe, settings_create(arena, recipe->flags)});
+               (struct mode_request){recipe, settings_create(arena, recipe->flags), is_implied});
     return true;
 }
 
@@ -69,7 +73,7 @@ bool mode_choice_parse(const struct invocation *invocation, const char *names, s
     *choice = (struct mode_choice){0};
     char *rest = arena_strdup(invocation->arena, names);
     for (const char *name; (name = strsep(&rest, ","));)
-        if (!add_mode(invocation, name + strspn(name, " "), choice, error))
+        if (!add_mode(invocation, name + strspn(name, " "), false, choice, error))
             return false;
     for (size_t i = 0; i < invocation->mode_argument_count; i++)
         if (!apply_argument(invocation, &invocation->mode_arguments[i], choice, error))

@@ -1,12 +1,6 @@
 #include "output/csv.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/convert.h"
-#include "base/file.h"
-#include "base/interrupt.h"
 #include "base/number.h"
 #include "base/select.h"
 
@@ -88,36 +82,24 @@ void csv_append_row(struct buffer *csv, const struct table *table, size_t row)
     }
 }
 
-/* Leaves errno set on failure. */
-static bool write_batches(struct arena *arena, int fd, const struct result *result)
+static void spool_batches(struct spool *spool, const void *context)
 {
-    enum { FLUSH_BYTES = 256 << 10 };
-    struct buffer csv = {.arena = arena};
-    struct arena *scratch = arena_child(arena);
-    for (size_t batch = 0; batch < result->batch_count && !interrupt_pending(); batch++) {
+    const struct result *result = context;
+    struct arena *scratch = arena_child(spool->buffer.arena);
+    bool goes_on = true;
+    for (size_t batch = 0; goes_on && batch < result->batch_count; batch++) {
         const struct table *table = csv_view(scratch, result->spec, result->batch(result, batch, scratch));
         if (!batch)
-            csv_append_header(&csv, table);
-        for (size_t row = 0; row < table->row_count && !interrupt_pending(); row++) {
-            csv_append_row(&csv, table, row);
-            if (csv.size < FLUSH_BYTES)
-                continue;
-            if (!fd_write(fd, csv.bytes, csv.size))
-                return false;
-            csv.size = 0;
+            csv_append_header(&spool->buffer, table);
+        for (size_t row = 0; goes_on && row < table->row_count; row++) {
+            csv_append_row(&spool->buffer, table, row);
+            goes_on = spool_flush(spool);
         }
         arena_reset(scratch);
     }
-    return fd_write(fd, csv.bytes, csv.size);
 }
 
 bool csv_write(const char *path, const struct result *result, struct error *error)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return error_errno(error, errno, "cannot create %s", path);
-    struct arena *arena = arena_create();
-    bool ok = fd_finish(fd, write_batches(arena, fd, result), path, error) && interrupt_check(error);
-    arena_destroy(arena);
-    return ok;
+    return spool_write(path, spool_batches, result, error);
 }

@@ -10,12 +10,16 @@
 #include "output/record.h"
 #include "output/staging.h"
 
-/* One staged file: a result as CSV, or else these bytes. */
+/* One staged file: a result as CSV or as a database of its own, what `fill` writes, or else these bytes. */
 struct file_task {
     const char *path;
     const struct result *result;
     const char *bytes;
     size_t size;
+    spool_filler *fill;
+    const void *context;
+    const char *name;
+    bool is_database;
 };
 
 struct writing {
@@ -31,6 +35,11 @@ struct writing {
 
 static bool plan_file(struct writing *writing, struct written *written, const char *name, struct file_task task)
 {
+    /* Modes that overlap, such as all and communication_time, make the same file. */
+    for (size_t i = 0; !strchr(name, '/') && i < writing->file_count; i++)
+        if (!strcmp(writing->files[i].name, name))
+            return true;
+    task.name = name;
     task.path = staging_path(writing->staging, name, writing->error);
     ARENA_PUSH(writing->arena, writing->files, writing->file_count, task);
     ARENA_PUSH(writing->arena, written->files, written->file_count, name);
@@ -49,6 +58,9 @@ static bool plan_mode(struct writing *writing, const struct mode_outcome *mode, 
         if (result->spec->csv && (exports & EXPORT_CSV))
             ok = plan_file(writing, written, path_join(arena, mode->recipe->folder, result->spec->csv),
                            (struct file_task){.result = result});
+        if (ok && result->spec->has_own_database && !(exports & EXPORT_DATABASE))
+            ok = plan_file(writing, written, path_join(arena, mode->recipe->folder, RESULTS_DATABASE),
+                           (struct file_task){.result = result, .is_database = true});
     }
     if (ok && written->file_count && (exports & EXPORT_NOTEBOOK)) {
         const char *text = notebook_text(arena, mode);
@@ -57,7 +69,8 @@ static bool plan_mode(struct writing *writing, const struct mode_outcome *mode, 
     }
     for (size_t i = 0; ok && i < mode->results.file_count; i++) {
         const struct result_file *file = &mode->results.files[i];
-        ok = plan_file(writing, written, file->path, (struct file_task){.bytes = file->bytes, .size = file->size});
+        ok = plan_file(writing, written, file->path,
+                       (struct file_task){NULL, file->csv, file->bytes, file->size, file->fill, file->context});
     }
     return ok;
 }
@@ -104,6 +117,17 @@ static bool write_table(struct sqlite_writer *writer, const struct result *resul
              sqlite_writer_insert(writer, result->spec->table, table, error);
     }
     arena_destroy(scratch);
+    const char *view = result->spec->view;
+    return ok && (!view || sqlite_writer_exec(writer, error, "DROP VIEW IF EXISTS %s; CREATE VIEW %s AS %s", view, view,
+                                              result->spec->view_sql));
+}
+
+static bool write_own_database(const struct file_task *file, struct error *error)
+{
+    struct arena *arena = arena_create();
+    struct sqlite_writer *writer = sqlite_writer_open(arena, file->path, file->name, error);
+    bool ok = writer && write_table(writer, file->result, error) && sqlite_writer_finish(writer, error);
+    arena_destroy(arena);
     return ok;
 }
 
@@ -175,8 +199,10 @@ static void write_one(void *context, size_t index, size_t thread)
         return;
     if (index) {
         const struct file_task *file = &writing->files[index - 1];
-        ok = file->result ? csv_write(file->path, file->result, &error)
-                          : file_write(file->path, file->bytes, file->size, &error);
+        ok = file->is_database ? write_own_database(file, &error)
+             : file->result    ? csv_write(file->path, file->result, &error)
+             : file->fill      ? spool_write(file->path, file->fill, file->context, &error)
+                               : file_write(file->path, file->bytes, file->size, &error);
     } else {
         struct arena *arena = arena_create();
         ok = write_database(writing, arena, &error);

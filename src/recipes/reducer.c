@@ -13,6 +13,9 @@ struct stream {
         const char *bytes;
     } * pieces;
     size_t count, row_count, size_bytes;
+    const char *columns; /* these three say what is done to a batch that is passed to the writers */
+    partition_combiner *combine;
+    const void *context;
 };
 
 static struct stream find_stream(const struct reducer *reducer, const char *name)
@@ -139,33 +142,71 @@ void reduce_choose_ranks(struct reducer *reducer, const int64_t *ranks, size_t c
     *reducer->chosen = rank_set_of(reducer->arena, ranks, count);
 }
 
-static const struct table *only_batch(const struct result *result, size_t index, struct arena *arena)
-{
-    (void)index, (void)arena;
-    return result->context;
-}
-
 void reduce_result(struct reducer *reducer, const struct result_spec *spec, const struct table *table)
 {
     if (table && table->row_count)
         ARENA_PUSH(reducer->arena, reducer->results.tables, reducer->results.table_count,
-                   (struct result){spec, 1, only_batch, table_select(reducer->arena, table, NULL)});
+                   result_of_table(spec, table_select(reducer->arena, table, NULL)));
 }
 
 static const struct table *batch_of_rank(const struct result *result, size_t index, struct arena *arena)
 {
     const struct stream *stream = result->context;
     store_release_pages(stream->store);
-    return packed_unpack(arena, stream->pieces[index].table, stream->pieces[index].bytes);
+    return table_select(arena, packed_unpack(arena, stream->pieces[index].table, stream->pieces[index].bytes),
+                        stream->columns);
+}
+
+static const struct table *batch_of_bucket(const struct result *result, size_t index, struct arena *arena)
+{
+    const struct stream *stream = result->context;
+    store_release_pages(stream->store);
+    return stream->combine(arena, unpack_buckets(arena, stream, index, index + 1), stream->context);
+}
+
+static void pass_stream(struct reducer *reducer, const struct result_spec *spec, struct stream stream)
+{
+    struct result result = {spec, stream.combine ? BUCKETS : stream.count,
+                            stream.combine ? batch_of_bucket : batch_of_rank,
+                            arena_copy(reducer->arena, &stream, 1, sizeof stream)};
+    if (stream.row_count)
+        ARENA_PUSH(reducer->arena, reducer->results.tables, reducer->results.table_count, result);
 }
 
 void reduce_pass(struct reducer *reducer, const struct result_spec *spec, const char *name)
 {
-    struct stream *stream = ARENA_NEW(reducer->arena, struct stream);
-    *stream = find_stream(reducer, name);
-    if (stream->row_count)
-        ARENA_PUSH(reducer->arena, reducer->results.tables, reducer->results.table_count,
-                   (struct result){spec, stream->count, batch_of_rank, stream});
+    reduce_pass_columns(reducer, spec, name, NULL);
+}
+
+void reduce_pass_columns(struct reducer *reducer, const struct result_spec *spec, const char *name, const char *columns)
+{
+    struct stream stream = find_stream(reducer, name);
+    stream.columns = columns;
+    pass_stream(reducer, spec, stream);
+}
+
+void reduce_pass_partitions(struct reducer *reducer, const struct result_spec *spec, const char *name,
+                            partition_combiner *combine, const void *context)
+{
+    struct stream stream = find_stream(reducer, name);
+    stream.combine = combine;
+    stream.context = context;
+    pass_stream(reducer, spec, stream);
+}
+
+void reduce_file_spooled(struct reducer *reducer, const char *path, spool_filler *fill, const void *context)
+{
+    ARENA_PUSH(reducer->arena, reducer->results.files, reducer->results.file_count,
+               (struct result_file){path, .fill = fill, .context = context});
+}
+
+void reduce_file_csv(struct reducer *reducer, const char *path, const struct table *table)
+{
+    static const struct result_spec PLAIN = {.unit = CSV_AS_IS};
+    struct result *csv = ARENA_NEW(reducer->arena, struct result);
+    *csv = result_of_table(&PLAIN, table);
+    ARENA_PUSH(reducer->arena, reducer->results.files, reducer->results.file_count,
+               (struct result_file){path, .csv = csv});
 }
 
 void reduce_file(struct reducer *reducer, const char *path, const char *bytes, size_t size)

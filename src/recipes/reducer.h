@@ -61,8 +61,19 @@ void reduce_choose_ranks(struct reducer *reducer, const int64_t *ranks, size_t c
 void reduce_result(struct reducer *reducer, const struct result_spec *spec, const struct table *table);
 /* Streams an emitted table to the writers, rank by rank. */
 void reduce_pass(struct reducer *reducer, const struct result_spec *spec, const char *name);
+/* The same, with these columns of it, as for table_select. */
+void reduce_pass_columns(struct reducer *reducer, const struct result_spec *spec, const char *name,
+                         const char *columns);
+/* Streams what `combine` makes of a keyed table. The rows come in an order that depends on their keys alone. `context`
+ * must last as long as the run, and the caller must know that there will be some rows. */
+void reduce_pass_partitions(struct reducer *reducer, const struct result_spec *spec, const char *name,
+                            partition_combiner *combine, const void *context);
 /* Written whatever --export_type is: look at job->exports. */
 void reduce_file(struct reducer *reducer, const char *path, const char *bytes, size_t size);
+/* The same, for a long file. `fill` runs later, on any thread, so it only reads `context` and the ranks' tables. */
+void reduce_file_spooled(struct reducer *reducer, const char *path, spool_filler *fill, const void *context);
+/* The same, for a table as CSV. */
+void reduce_file_csv(struct reducer *reducer, const char *path, const struct table *table);
 
 /* Adds to the short answer. `table` may be NULL; its columns that end in Ns are shown as durations. */
 void reduce_say(struct reducer *reducer, const struct table *table, const char *format, ...) PRINTF_LIKE(3);

@@ -26,3 +26,14 @@ const char *duration_format(struct arena *arena, double ns)
         ns /= 1000;
     return arena_printf(arena, "%.*f %s", !unit || fabs(ns) >= 99.95 ? 0 : fabs(ns) >= 9.995 ? 1 : 2, ns, UNITS[unit]);
 }
+
+static const struct table *only_batch(const struct result *result, size_t index, struct arena *arena)
+{
+    (void)index, (void)arena;
+    return result->context;
+}
+
+struct result result_of_table(const struct result_spec *spec, const struct table *table)
+{
+    return (struct result){spec, 1, only_batch, table};
+}

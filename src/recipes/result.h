@@ -1,6 +1,7 @@
 /* What a mode hands to the writers and to the terminal. */
 #pragma once
 
+#include "base/spool.h"
 #include "base/table.h"
 
 enum chart_kind { CHART_NONE, CHART_BAR, CHART_LINE };
@@ -20,7 +21,9 @@ struct result_spec {
     const char *about; /* one sentence, for the notebook */
     struct chart chart;
     enum csv_unit unit;
-    const char *csv_columns; /* "New Name=old, ...", as for table_select; NULL for all, as they are */
+    const char *csv_columns;     /* "New Name=old, ...", as for table_select; NULL for all, as they are */
+    const char *view, *view_sql; /* a view of the table, for columns that follow from it and would be costly to store */
+    bool has_own_database;       /* where CSV alone is asked for, the table goes to a database in the mode's folder */
 };
 
 /* A table that is read in batches, all with the same columns, so that it need never be whole in memory. */
@@ -36,6 +39,9 @@ struct result_file {
     const char *path;
     const char *bytes;
     size_t size;
+    spool_filler *fill; /* in place of the bytes, with `context` */
+    const void *context;
+    const struct result *csv; /* or this, as CSV */
 };
 
 /* A part of the short answer: a sentence, and perhaps a small table under it. */
@@ -55,6 +61,8 @@ struct results {
     size_t note_count;
 };
 
+/* A result of one batch. */
+struct result result_of_table(const struct result_spec *spec, const struct table *table);
 /* All its batches as one table. */
 struct table *result_whole(struct arena *arena, const struct result *result);
 /* The result with this table name, or NULL. */
