@@ -7,6 +7,7 @@
 #include "cli/progress_bar.h"
 #include "cli/summary.h"
 #include "output/staging.h"
+#include "report/verdict_markdown.h"
 
 static const struct flag RUN_FLAGS[] = {
     {"each_capture", FLAG_SWITCH, .help = "Where DIR holds several captures, analyze each into a folder of its own"},
@@ -108,6 +109,7 @@ static const struct error *analyze(struct arena *arena, struct run *run, const s
     progress_bar_erase(request.progress);
     if (!ok || blocking_failure(&finished->outcome))
         return ok ? blocking_failure(&finished->outcome) : error;
+    outcome_add_reports(arena, &finished->outcome);
     finished->written = outcome_write(arena, &finished->outcome, plan->resources.threads, error);
     run_stats_charge(&run->stats, STAGE_WRITE);
     return finished->written ? NULL : error;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "output/json.h"
+#include "report/verdict_json.h"
 
 static void print(struct arena *arena, json_t *json)
 {
@@ -39,6 +40,8 @@ static json_t *mode_json(struct arena *arena, const struct mode_outcome *mode, c
     json_object_set_new(object, "tables", json_of_strings(arena, written->tables, written->table_count));
     json_object_set_new(object, "files", json_of_strings(arena, written->files, written->file_count));
     json_object_set_new(object, "summary", summary);
+    if (mode->results.verdict && !mode->failure)
+        verdict_add_json(arena, mode->results.verdict, object);
     return object;
 }
 
@@ -79,6 +82,7 @@ void json_print_finished(struct arena *arena, const struct finished *finished)
     json_object_set_new(object, "results_path",
                         json_of_string(arena, finished->written ? outcome->job->results_folder : NULL));
     json_object_set_new(object, "notes", json_of_strings(arena, outcome->notes, outcome->note_count));
+    json_object_set_new(object, "findings", findings_json(arena, outcome));
     json_object_set_new(object, "modes", modes);
     json_object_set_new(object, "stats", stats_json(&finished->stats));
     print(arena, object);

@@ -4,6 +4,7 @@
 #include "base/machine.h"
 #include "base/select.h"
 #include "cli/terminal.h"
+#include "cli/verdict_summary.h"
 
 /* One line for each cause, however many modes and ranks share it. */
 static void print_left_out(struct arena *arena, const struct outcome *outcome)
@@ -76,6 +77,8 @@ static void print_mode(struct arena *arena, const struct mode_outcome *mode)
         if (mode->results.remarks[i].table)
             terminal_table(stdout, mode->results.remarks[i].table, "  ", true);
     }
+    if (mode->results.verdict)
+        verdict_print(arena, mode->results.verdict);
     putchar('\n');
 }
 

@@ -59,6 +59,7 @@ struct results {
     size_t remark_count;
     const char **notes; /* warnings */
     size_t note_count;
+    const struct verdict *verdict; /* of a mode that makes findings: see recipes/diagnosis/finding.h */
 };
 
 /* A result of one batch. */
