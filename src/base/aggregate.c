@@ -18,9 +18,13 @@ struct aggregation {
 
 static int64_t *count_cells(const struct aggregation *a)
 {
-    int64_t *counts = ARENA_ZEROS(a->arena, int64_t, a->groups->count);
-    for (size_t row = 0; row < a->groups->row_count; row++)
-        counts[a->groups->of_row[row]] += !cell_is_null(a->input->type, a->input->cells[row]);
+    int64_t *counts = ARENA_ARRAY(a->arena, int64_t, a->groups->count);
+    for (size_t group = 0; group < a->groups->count; group++)
+        counts[group] = a->groups->sizes[group];
+    const struct column input = *a->input;
+    for (size_t row = 0, count = a->groups->row_count; row < count; row++)
+        if (cell_is_null(input.type, input.cells[row]))
+            counts[a->groups->of_row[row]]--;
     return counts;
 }
 
@@ -46,8 +50,9 @@ static __int128 *sum_ints(const struct aggregation *a)
 {
     __int128 *sums = ARENA_ZEROS(a->arena, __int128, a->groups->count);
     const int64_t *values = a->input->ints;
-    for (size_t row = 0; row < a->groups->row_count; row++)
-        sums[a->groups->of_row[row]] += values[row] == NULL_INT ? 0 : values[row];
+    const uint32_t *of_row = a->groups->of_row;
+    for (size_t row = 0, count = a->groups->row_count; row < count; row++)
+        sums[of_row[row]] += values[row] == NULL_INT ? 0 : values[row];
     return sums;
 }
 
@@ -88,7 +93,10 @@ static void add_mean(const struct aggregation *a)
     double *means = table_add_reals(a->result, a->name);
     for (size_t group = 0; group < a->groups->count; group++)
         if (counts[group])
-            means[group] = (exact ? (double)exact[group] : sums[group]) / (double)counts[group];
+            means[group] = (!exact                                  ? sums[group]
+                            : exact[group] == (int64_t)exact[group] ? (double)(int64_t)exact[group]
+                                                                    : (double)exact[group]) /
+                           (double)counts[group];
 }
 
 static int compare_reals(const void *a, const void *b)

@@ -1,5 +1,6 @@
 #include "base/describe.h"
 
+#include "base/cpu.h"
 #include "base/group.h"
 #include "base/run.h"
 #include "base/sort.h"
@@ -30,16 +31,28 @@ static void store(union cell *const outputs[OUTPUTS], size_t row, const struct s
         outputs[Q1 + i][row].r = count > 0 ? statistics->quartiles[i] : NULL_REAL;
 }
 
-/* Each group's values, one group after another. */
-static int64_t *gather(struct arena *arena, const struct groups *groups, const int64_t *values)
+/* Each group's values, one group after another: as distances from `least` if `width` is 4, or whole if it is 8. */
+static ALWAYS_INLINE void *gather(struct arena *arena, const struct groups *groups, const int64_t *values,
+                                  int64_t least, size_t width)
 {
-    int64_t *gathered = ARENA_ARRAY(arena, int64_t, groups->row_count);
-    int64_t **next = ARENA_ARRAY(arena, int64_t *, groups->count);
-    for (size_t group = 0, start = 0; group < groups->count; start += groups->sizes[group++])
-        next[group] = gathered + start;
+    char *gathered = arena_alloc(arena, groups->row_count, width);
+    uint32_t *next = ARENA_ARRAY(arena, uint32_t, groups->count);
+    for (uint32_t group = 0, start = 0; group < groups->count; start += groups->sizes[group++])
+        next[group] = start;
     const uint32_t *of_row = groups->of_row;
-    for (size_t row = 0, count = groups->row_count; row < count; row++)
-        *next[of_row[row]]++ = values[row];
+    size_t row = 0, count = groups->row_count;
+    for (size_t places[LOAD_BATCH]; row + LOAD_BATCH <= count; row += LOAD_BATCH) {
+        FOR_BATCH (i)
+            places[i] = of_row[row + i];
+        LOADS_FIRST();
+        FOR_BATCH (i)
+            places[i] = next[places[i]]++;
+        LOADS_FIRST();
+        FOR_BATCH (i)
+            memcpy(gathered + places[i] * width, &(int64_t){values[row + i] - least}, width);
+    }
+    for (; row < count; row++)
+        memcpy(gathered + next[of_row[row]]++ * width, &(int64_t){values[row] - least}, width);
     return gathered;
 }
 
@@ -51,10 +64,20 @@ static struct table *describe(struct arena *arena, const struct table *table, co
     union cell *outputs[OUTPUTS];
     add_outputs(result, outputs);
     union cell *runs = with_runs ? table_add_column(result, "run", COLUMN_BLOB, NULL) : NULL;
-    int64_t *values = gather(arena, &groups, table_ints(table, value));
-    for (size_t group = 0; group < groups.count; values += groups.sizes[group++]) {
+    const int64_t *cells = table_ints(table, value);
+    struct int_range range = ints_range(cells, table->row_count);
+    uint32_t largest = 0;
+    for (size_t group = 0; group < groups.count; group++)
+        largest = MAX_OF(largest, groups.sizes[group]);
+    uint32_t *offsets = int_range_is_narrow(range) ? gather(arena, &groups, cells, range.least, sizeof *offsets) : NULL;
+    int64_t *room = offsets ? ARENA_ARRAY(arena, int64_t, largest) : gather(arena, &groups, cells, 0, sizeof *room);
+    for (size_t group = 0, start = 0; group < groups.count; start += groups.sizes[group++]) {
         size_t count = groups.sizes[group], nulls = 0;
-        sort_ints(arena, values, count);
+        int64_t *values = offsets ? room : room + start;
+        if (offsets)
+            sort_offsets(arena, offsets + start, count, range.least, values);
+        else
+            sort_ints(arena, values, count);
         while (nulls < count && values[nulls] == NULL_INT)
             nulls++;
         struct statistics statistics = {0};

@@ -84,7 +84,8 @@ static bool has_null_key(struct keys keys, size_t row)
 
 static void match_hashed(struct arena *arena, const struct sides *sides, struct matches *matches)
 {
-    size_t mask = 63;
+    /* Probing an empty slot is the cheapest way to miss, so a small table is kept sparse. */
+    size_t mask = sides->left_count > 4096 ? 4095 : 63;
     while (mask < 2 * sides->right_count)
         mask = 2 * mask + 1;
     uint32_t *heads = no_rows(arena, mask + 1), *hashes = ARENA_ARRAY(arena, uint32_t, mask + 1);
@@ -100,8 +101,9 @@ static void match_hashed(struct arena *arena, const struct sides *sides, struct 
         heads[at] = (uint32_t)row;
         hashes[at] = hash;
     }
+    keys_hash_rows(sides->left, 0, sides->left_count, matches->first);
     for (size_t row = 0; row < sides->left_count; row++) {
-        uint32_t hash = keys_hash(sides->left, row);
+        uint32_t hash = matches->first[row];
         size_t at = hash & mask;
         while (heads[at] != NO_ROW && !(hashes[at] == hash && keys_equal(sides->left, row, sides->right, heads[at])))
             at = (at + 1) & mask;

@@ -27,6 +27,9 @@ static inline uint32_t keys_hash(struct keys keys, size_t row)
     return (uint32_t)((hash * 0xd6e8feb86659fd93) >> 32);
 }
 
+/* The same for `count` rows from `first` on. */
+void keys_hash_rows(struct keys keys, size_t first, size_t count, uint32_t *hashes);
+
 /* Nulls are equal to each other. The two sides have the same types. */
 static inline bool keys_equal(struct keys a, size_t a_row, struct keys b, size_t b_row)
 {

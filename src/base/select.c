@@ -1,6 +1,7 @@
 #include "base/select.h"
 
 #include "base/convert.h"
+#include "base/cpu.h"
 #include "base/names.h"
 
 static void *add_like(struct table *table, const struct column *model, const char *name, union cell *cells)
@@ -95,12 +96,17 @@ struct table *table_where(struct arena *arena, const struct table *table, const 
     return table_filter(arena, table, keep);
 }
 
-static bool has_null(const struct column *column, size_t row_count)
+VECTORISED static bool has_null(const struct column *column, size_t row_count)
 {
-    bool found = false;
-    for (size_t row = 0; row < row_count; row++)
-        found |= cell_is_null(column->type, column->cells[row]);
-    return found;
+    const union cell *cells = column->cells, null = cell_null(column->type);
+    size_t found = 0;
+    if (column->type == COLUMN_REAL)
+        for (size_t row = 0; row < row_count; row++)
+            found += isnan(cells[row].r) != 0;
+    else
+        for (size_t row = 0; row < row_count; row++)
+            found += cells[row].i == null.i;
+    return found != 0;
 }
 
 struct table *table_drop_nulls(struct arena *arena, const struct table *table, const char *columns)

@@ -152,11 +152,17 @@ struct table *table_top(struct arena *arena, const struct table *table, const ch
         return table_take(arena, table, table_order(arena, table, keys), count);
     struct sort_keys found = find_keys(arena, table, keys);
     uint32_t best[FEW_ROWS + 1] = {0};
+    const struct column *lead = found.count && found.items[0].column->type < COLUMN_TEXT ? found.items[0].column : NULL;
+    uint64_t worst = UINT64_MAX; /* of the leading key among the best, once there are enough of them */
     for (uint32_t row = 0; row < table->row_count; row++) {
+        if (lead && ordered_bits(lead->type == COLUMN_REAL, lead->cells[row], found.items[0].descending) > worst)
+            continue;
         size_t place = MIN_OF((size_t)row, count);
         for (; place && comes_before(found, row, best[place - 1]); place--)
             best[place] = best[place - 1];
         best[place] = row;
+        if (lead && row + 1 >= count)
+            worst = ordered_bits(lead->type == COLUMN_REAL, lead->cells[best[count - 1]], found.items[0].descending);
     }
     return table_take(arena, table, best, count);
 }

@@ -1,8 +1,8 @@
-/* The sort behind every quantile. Durations span few bits, so it is a radix sort on the distance from the least. */
+/* The sort behind every quantile. Durations span few bits, so it is a radix sort on their distances from the least. */
 #include "base/cpu.h"
 #include "base/sort.h"
 
-enum { FEW_VALUES = 32, MOST_DIGIT_BITS = 11, MOST_DIGITS = 1 << MOST_DIGIT_BITS };
+enum { FEW_VALUES = 24, MOST_DIGIT_BITS = 11, MOST_DIGITS = 1 << MOST_DIGIT_BITS };
 
 static void insertion_sort(int64_t *values, size_t count)
 {
@@ -15,68 +15,131 @@ static void insertion_sort(int64_t *values, size_t count)
     }
 }
 
-VECTORISED static void find_range(const int64_t *values, size_t count, int64_t *least, int64_t *greatest)
+VECTORISED struct int_range ints_range(const int64_t *values, size_t count)
 {
-    int64_t low = INT64_MAX, high = INT64_MIN;
+    struct int_range range = {INT64_MAX, INT64_MIN};
     for (size_t i = 0; i < count; i++) {
-        low = MIN_OF(low, values[i]);
-        high = MAX_OF(high, values[i]);
+        range.least = MIN_OF(range.least, values[i]);
+        range.greatest = MAX_OF(range.greatest, values[i]);
     }
-    *least = low;
-    *greatest = high;
+    return range;
 }
 
-/* When most possible values occur, counting them is one pass instead of two. */
-static void counting_sort(struct arena *arena, int64_t *values, size_t count, int64_t least, size_t span)
+static ALWAYS_INLINE void count_digits(const uint32_t *values, size_t count, uint32_t least, int shift, uint32_t mask,
+                                       uint32_t *counts)
+{
+    size_t at = 0;
+    for (uint32_t digits[LOAD_BATCH]; at + LOAD_BATCH <= count; at += LOAD_BATCH) {
+        FOR_BATCH (i)
+            digits[i] = (values[at + i] - least) >> shift & mask;
+        LOADS_FIRST();
+        FOR_BATCH (i)
+            counts[digits[i]]++;
+    }
+    for (; at < count; at++)
+        counts[(values[at] - least) >> shift & mask]++;
+}
+
+static void counts_to_starts(uint32_t *counts, size_t digit_count)
+{
+    for (uint32_t digit = 0, total = 0; digit < digit_count; digit++) {
+        total += counts[digit];
+        counts[digit] = total - counts[digit];
+    }
+}
+
+/* When most possible values occur, counting them is one pass instead of four. */
+static ALWAYS_INLINE void counting_sort(struct arena *arena, const uint32_t *values, size_t count, uint32_t least,
+                                        size_t span, int64_t base, int64_t *sorted)
 {
     enum { AHEAD = 4 };
-    uint32_t *counts = ARENA_ZEROS(arena, uint32_t, span);
-    for (size_t i = 0; i < count; i++)
-        counts[values[i] - least]++;
-    size_t at = 0, offset = 0;
-    for (; at + AHEAD <= count; offset++) {
-        /* Writing ahead spares a branch on each count; the next values overwrite the excess. */
-        int64_t value = least + (int64_t)offset;
-        size_t end = at + counts[offset];
+    uint32_t *counts = ARENA_ZEROS(arena, uint32_t, span + AHEAD);
+    count_digits(values, count, least, 0, UINT32_MAX, counts);
+    /* Each value is stored once, where it starts; a running maximum then fills in its repeats. */
+    uint32_t *starting = ARENA_ZEROS(arena, uint32_t, count + 1);
+    for (uint32_t offset = 0, at = 0, repeats[AHEAD]; offset < span; offset += AHEAD) {
         for (size_t i = 0; i < AHEAD; i++)
-            values[at + i] = value;
-        for (at += AHEAD; at < end; at++)
-            values[at] = value;
-        at = end;
+            repeats[i] = counts[offset + i];
+        LOADS_FIRST();
+        for (uint32_t i = 0; i < AHEAD; at += repeats[i++])
+            starting[at] = offset + i;
     }
-    for (; at < count; offset++)
-        for (size_t end = at + counts[offset]; at < end; at++)
-            values[at] = least + (int64_t)offset;
+    uint32_t offset = 0;
+    for (size_t at = 0; at < count; at++) {
+        offset = MAX_OF(offset, starting[at]);
+        sorted[at] = base + least + offset;
+    }
 }
 
-static void radix_sort(struct arena *arena, int64_t *values, size_t count, int64_t least, int bits)
+static ALWAYS_INLINE void move_by_digit(const uint32_t *from, uint32_t *to, size_t count, uint32_t least, int shift,
+                                        uint32_t mask, uint32_t *starts)
 {
-    int widest = MIN_OF(63 - __builtin_clzll(count), (int)MOST_DIGIT_BITS);
-    int passes = (bits + widest - 1) / widest, width = (bits + passes - 1) / passes;
-    size_t digits = (size_t)1 << width;
-    uint64_t mask = digits - 1, base = (uint64_t)least;
-    uint32_t starts[MOST_DIGITS], counts[MOST_DIGITS];
-    uint64_t *from = (uint64_t *)values, *to = ARENA_ARRAY(arena, uint64_t, count);
+    size_t at = 0;
+    for (uint32_t places[LOAD_BATCH]; at + LOAD_BATCH <= count; at += LOAD_BATCH) {
+        FOR_BATCH (i)
+            places[i] = (from[at + i] - least) >> shift & mask;
+        LOADS_FIRST();
+        FOR_BATCH (i)
+            places[i] = starts[places[i]]++;
+        LOADS_FIRST();
+        FOR_BATCH (i)
+            to[places[i]] = from[at + i];
+    }
+    for (; at < count; at++)
+        to[starts[(from[at] - least) >> shift & mask]++] = from[at];
+}
 
-    memset(counts, 0, digits * sizeof *counts);
-    for (size_t i = 0; i < count; i++)
-        counts[(from[i] - base) & mask]++;
+static ALWAYS_INLINE const uint32_t *radix_sort(struct arena *arena, uint32_t *from, size_t count, uint32_t least,
+                                                int bits)
+{
+    int widest = MIN_OF(64 - __builtin_clzll(count), (int)MOST_DIGIT_BITS);
+    int passes = (bits + widest - 1) / widest, width = (bits + passes - 1) / passes;
+    uint32_t starts[MOST_DIGITS], mask = (1U << width) - 1, *to = ARENA_ARRAY(arena, uint32_t, count);
     for (int shift = 0; shift < bits; shift += width) {
-        for (uint32_t digit = 0, total = 0; digit < digits; digit++) {
-            starts[digit] = total;
-            total += counts[digit];
-            counts[digit] = 0;
-        }
-        if (shift + width < bits) {
-            for (size_t i = 0; i < count; i++) {
-                uint64_t value = from[i], rest = (value - base) >> shift;
-                to[starts[rest & mask]++] = value;
-                counts[(rest >> width) & mask]++;
-            }
-        } else {
-            for (size_t i = 0; i < count; i++)
-                to[starts[(from[i] - base) >> shift]++] = from[i];
-        }
+        memset(starts, 0, (mask + 1) * sizeof *starts);
+        count_digits(from, count, least, shift, mask, starts);
+        counts_to_starts(starts, mask + 1);
+        move_by_digit(from, to, count, least, shift, mask, starts);
+        uint32_t *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    return from;
+}
+
+VECTORISED void sort_offsets(struct arena *arena, uint32_t *offsets, size_t count, int64_t base, int64_t *sorted)
+{
+    uint32_t least = UINT32_MAX, greatest = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = MIN_OF(least, offsets[i]);
+        greatest = MAX_OF(greatest, offsets[i]);
+    }
+    struct arena_mark mark = arena_mark(arena);
+    if (count > FEW_VALUES && greatest - least < 4 * count) {
+        counting_sort(arena, offsets, count, least, (size_t)(greatest - least) + 1, base, sorted);
+    } else {
+        const uint32_t *from = count > FEW_VALUES
+                                   ? radix_sort(arena, offsets, count, least, 32 - __builtin_clz(greatest - least))
+                                   : offsets;
+        for (size_t i = 0; i < count; i++)
+            sorted[i] = base + from[i];
+        if (count <= FEW_VALUES)
+            insertion_sort(sorted, count);
+    }
+    arena_rewind(arena, mark);
+}
+
+/* For values that span over 32 bits: the same, the plain way. */
+static void sort_wide(struct arena *arena, int64_t *values, size_t count, uint64_t least, uint64_t range)
+{
+    uint64_t *from = (uint64_t *)values, *to = ARENA_ARRAY(arena, uint64_t, count);
+    for (int shift = 0; shift < 64 && range >> shift; shift += MOST_DIGIT_BITS) {
+        uint32_t starts[MOST_DIGITS] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[((from[i] - least) >> shift) % MOST_DIGITS]++;
+        counts_to_starts(starts, MOST_DIGITS);
+        for (size_t i = 0; i < count; i++)
+            to[starts[((from[i] - least) >> shift) % MOST_DIGITS]++] = from[i];
         uint64_t *sorted = to;
         to = from;
         from = sorted;
@@ -87,19 +150,19 @@ static void radix_sort(struct arena *arena, int64_t *values, size_t count, int64
 
 void sort_ints(struct arena *arena, int64_t *values, size_t count)
 {
-    if (count <= FEW_VALUES) {
+    struct int_range range = ints_range(values, count);
+    if (count <= (int_range_is_narrow(range) ? FEW_VALUES : 8 * FEW_VALUES)) {
         insertion_sort(values, count);
         return;
     }
-    int64_t least, greatest;
-    find_range(values, count, &least, &greatest);
-    uint64_t range = (uint64_t)greatest - (uint64_t)least;
-    if (!range)
-        return;
     struct arena_mark mark = arena_mark(arena);
-    if (range < 2 * count)
-        counting_sort(arena, values, count, least, range + 1);
-    else
-        radix_sort(arena, values, count, least, 64 - __builtin_clzll(range));
+    if (int_range_is_narrow(range)) {
+        uint32_t *offsets = ARENA_ARRAY(arena, uint32_t, count);
+        for (size_t i = 0; i < count; i++)
+            offsets[i] = (uint32_t)(values[i] - range.least);
+        sort_offsets(arena, offsets, count, range.least, values);
+    } else {
+        sort_wide(arena, values, count, (uint64_t)range.least, (uint64_t)range.greatest - (uint64_t)range.least);
+    }
     arena_rewind(arena, mark);
 }

@@ -5,7 +5,7 @@
 
 #include "base/cpu.h"
 
-enum { LAYOUT_BITS = 9, LAYOUTS = 1 << LAYOUT_BITS, MOST_LAYOUTS = LAYOUTS / 2, KEY_WORDS = 3, MOST_UNROLLED = 4 };
+enum { LAYOUT_BITS = 10, LAYOUTS = 1 << LAYOUT_BITS, MOST_LAYOUTS = LAYOUTS * 3 / 4, KEY_WORDS = 3 };
 
 /* How to get one integer: (big-endian word at offset) >> shift & mask | constant. */
 struct extraction {
@@ -16,9 +16,14 @@ struct extraction {
 struct layout {
     uint64_t header[KEY_WORDS]; /* padded with zeros */
     uint32_t record_size;
-    bool needs_conversion; /* some value is not an integer that is wanted as one */
+    uint32_t size_varint; /* the same, as its one or two bytes read in a little-endian word */
     struct record_field *fields;
     struct extraction extractions[];
+};
+
+struct row {
+    const uint8_t *record;
+    const struct layout *layout;
 };
 
 struct decoder {
@@ -29,6 +34,8 @@ struct decoder {
     struct record_field *located;
     struct text_pool *pool;
     struct buffer spare;
+    struct row *rows;      /* of the page in hand */
+    bool needs_conversion; /* some layout has a value that is not an integer wanted as one */
     bool has_rowid;
     int64_t last_rowid;
     size_t layout_count;
@@ -45,22 +52,29 @@ static ALWAYS_INLINE uint64_t load_word(const void *at)
     return word;
 }
 
-/* The header, whose first byte is its size, is at most `words` words long. Returns its first slot. */
-static ALWAYS_INLINE size_t load_key(const uint8_t *header, size_t words, uint64_t key[KEY_WORDS])
+static ALWAYS_INLINE void mask_header(size_t size, size_t words, uint64_t masks[KEY_WORDS])
 {
-    uint64_t hash = 0;
+    for (size_t w = 0; w < words; w++)
+        masks[w] = load_word((const uint8_t *)BYTE_MASKS + 32 - size + 8 * w);
+}
+
+/* Returns the header's first slot. */
+static ALWAYS_INLINE size_t load_key(const uint8_t *header, size_t words, const uint64_t masks[KEY_WORDS],
+                                     uint64_t key[KEY_WORDS])
+{
+    uint64_t mixed = 0;
     for (size_t w = 0; w < words; w++) {
-        key[w] = load_word(header + 8 * w) & load_word((const uint8_t *)BYTE_MASKS + 32 - header[0] + 8 * w);
-        hash = (hash + key[w]) * 0x9e3779b97f4a7c15;
+        key[w] = load_word(header + 8 * w) & masks[w];
+        mixed ^= key[w] << 2 * w; /* serial types of integers leave each byte's high bits free */
     }
-    return hash >> (64 - LAYOUT_BITS);
+    return mixed * 0x9e3779b97f4a7c15 >> (64 - LAYOUT_BITS);
 }
 
 static ALWAYS_INLINE const struct layout *find_layout(const struct decoder *decoder, const uint8_t *header,
-                                                      size_t words)
+                                                      size_t words, const uint64_t masks[KEY_WORDS])
 {
     uint64_t key[KEY_WORDS];
-    for (size_t slot = load_key(header, words, key);; slot = (slot + 1) % LAYOUTS) {
+    for (size_t slot = load_key(header, words, masks, key);; slot = (slot + 1) % LAYOUTS) {
         const struct layout *layout = decoder->layouts[slot];
         if (UNLIKELY(!layout))
             return NULL;
@@ -79,26 +93,30 @@ static bool is_extractable(const struct record_field *field, enum column_type ty
 
 static void learn_layout(struct decoder *decoder, const struct record *record)
 {
-    if (record->bytes[0] > 8 * decoder->key_words || decoder->layout_count == MOST_LAYOUTS ||
-        find_layout(decoder, record->bytes, decoder->key_words))
+    if (record->bytes[0] > 8 * decoder->key_words || decoder->layout_count == MOST_LAYOUTS)
+        return;
+    uint64_t masks[KEY_WORDS];
+    mask_header(record->bytes[0], decoder->key_words, masks);
+    if (find_layout(decoder, record->bytes, decoder->key_words, masks))
         return;
     struct layout *layout =
         arena_zalloc(decoder->arena, 1, sizeof *layout + decoder->count * sizeof(struct extraction));
-    layout->record_size = (uint32_t)record->size;
+    uint32_t size = layout->record_size = (uint32_t)record->size;
+    layout->size_varint = size < 0x80 ? size : 0x80 | size >> 7 | (size & 0x7f) << 8;
     layout->fields = ARENA_ARRAY(decoder->arena, struct record_field, decoder->count);
     for (size_t c = 0; c < decoder->count; c++) {
         const struct record_field *field = &decoder->located[decoder->columns[c].index];
         enum column_type type = decoder->columns[c].type;
         layout->fields[c] = *field;
         if (!is_extractable(field, type))
-            layout->needs_conversion = true;
+            decoder->needs_conversion = true;
         else if (field->size)
             layout->extractions[c] =
                 (struct extraction){-1, 0, (uint32_t)field->offset, 64 - 8 * (uint32_t)field->size};
         else
             layout->extractions[c].constant = record_value(NULL, NULL, record->bytes, field, type).i;
     }
-    size_t slot = load_key(record->bytes, decoder->key_words, layout->header);
+    size_t slot = load_key(record->bytes, decoder->key_words, masks, layout->header);
     while (decoder->layouts[slot])
         slot = (slot + 1) % LAYOUTS;
     decoder->layouts[slot] = layout;
@@ -123,88 +141,134 @@ static bool decode_plainly(struct decoder *decoder, const struct btree_page *pag
         outputs[c][cell] = value_of(decoder, c, record.bytes, &decoder->located[decoder->columns[c].index]);
     if (rowids)
         rowids[cell] = record.rowid;
-    if (record.size <= decoder->pages->usable_size - 35)
+    if (record.size <= decoder->pages->usable_size - 35 && record.size < 1 << 14)
         learn_layout(decoder, &record);
     return true;
 }
 
-__attribute__((noinline)) static void convert_rest(struct decoder *decoder, const struct layout *layout,
-                                                   const uint8_t *header, size_t cell, union cell *const *outputs)
+/* The values that are not integers wanted as such. */
+static void convert_rest(struct decoder *decoder, size_t first, size_t end, union cell *const *outputs)
 {
-    for (size_t c = 0; c < decoder->count; c++)
-        if (!is_extractable(&layout->fields[c], decoder->columns[c].type))
-            outputs[c][cell] = value_of(decoder, c, header, &layout->fields[c]);
+    for (size_t c = 0; c < decoder->count; c++) {
+        const struct decoded_column column = decoder->columns[c];
+        for (size_t cell = first; cell < end; cell++) {
+            const struct row row = decoder->rows[cell];
+            const struct record_field *field = &row.layout->fields[c];
+            if (column.is_unique && column.type == COLUMN_TEXT && field->serial_type >= 12)
+                outputs[c][cell].t = text_new(decoder->arena, (const char *)row.record + field->offset, field->size);
+            else if (!is_extractable(field, column.type))
+                outputs[c][cell] = value_of(decoder, c, row.record, field);
+        }
+    }
 }
 
-/* Decodes cells from `cell` on until one is unusual, and returns its number. `count` is 0 for "not unrolled". */
-static ALWAYS_INLINE size_t decode_usual(struct decoder *decoder, const struct btree_page *page, size_t cell,
-                                         union cell *const *outputs, int64_t *rowids, size_t words, size_t count)
-{
-    const uint8_t *bytes = page->bytes, *pointers = page->pointers, *end = bytes + decoder->pages->usable_size;
-    const uint32_t cells_start = page->cells_start, cells_span = page->cells_span;
-    const size_t cell_count = page->cell_count, column_count = count ? count : decoder->count;
-    union cell *unrolled[MOST_UNROLLED];
-    for (size_t c = 0; c < count; c++)
-        unrolled[c] = outputs[c];
+/* What the cells of a stretch have in common: how long the two varints before the record are, and its header. */
+struct shape {
+    size_t size_bytes, prefix_bytes;
+    uint64_t mask, bits; /* of the cell's first word */
+};
 
-    for (; cell < cell_count; cell++) {
-        uint32_t offset = read_be16(pointers + 2 * cell);
+/* False for a cell that needs the plain way. */
+static ALWAYS_INLINE bool find_shape(const uint8_t *cell, size_t words, struct shape *shape)
+{
+    uint64_t word = load_word(cell), last_bytes = ~word & 0x0080808080808080,
+             after_size = last_bytes & (last_bytes - 1);
+    if (!after_size)
+        return false;
+    shape->size_bytes = (size_t)__builtin_ctzll(last_bytes) / 8 + 1;
+    shape->prefix_bytes = (size_t)__builtin_ctzll(after_size) / 8 + 1;
+    shape->mask = (0x8080808080808080 & ~(UINT64_MAX << 8 * shape->prefix_bytes)) | (uint64_t)0xff
+                                                                                        << 8 * shape->prefix_bytes;
+    shape->bits = word & shape->mask;
+    return shape->size_bytes <= 2 && cell[shape->prefix_bytes] <= 8 * words;
+}
+
+/* Finds the layouts of the cells from `first` on that have this shape, and returns the first cell that it could not. */
+static ALWAYS_INLINE size_t find_layouts(struct decoder *decoder, const struct btree_page *page, size_t first,
+                                         const struct shape *shape, size_t words)
+{
+    const uint8_t *bytes = page->bytes, *pointers = page->pointers, *records = bytes + shape->prefix_bytes;
+    const uint32_t cells_start = page->cells_start, cells_span = page->cells_span;
+    const uint32_t room = decoder->pages->usable_size - (uint32_t)shape->prefix_bytes;
+    const uint64_t shape_mask = shape->mask, shape_bits = shape->bits,
+                   size_mask = shape->size_bytes == 1 ? 0xff : 0xffff;
+    uint64_t header_masks[KEY_WORDS];
+    mask_header(records[read_be16(pointers + 2 * first)], words, header_masks);
+    struct row *row = decoder->rows + first;
+    for (const uint8_t *pointer = pointers + 2 * first, *end = pointers + 2 * (size_t)page->cell_count; pointer < end;
+         pointer += 2, row++) {
+        uint32_t offset = read_be16(pointer);
         if (UNLIKELY(offset - cells_start > cells_span))
             break;
-        const uint8_t *at = bytes + offset;
-        uint32_t record_size = *at++;
-        if (UNLIKELY(record_size >= 0x80)) {
-            if (*at >= 0x80)
-                break;
-            record_size = (record_size & 0x7f) << 7 | *at++;
-        }
-        uint32_t rowid_bits = (uint32_t)load_word(at), last_bytes = ~rowid_bits & 0x80808080;
-        size_t rowid_size = LIKELY(last_bytes) ? (size_t)__builtin_ctz(last_bytes) / 8 + 1 : 5;
-        const uint8_t *header = at + rowid_size;
-        if (UNLIKELY((!last_bytes && at[4] >= 0x80) || header[0] > 8 * words))
+        uint64_t word = load_word(bytes + offset);
+        if (UNLIKELY((word & shape_mask) != shape_bits))
             break;
-        const struct layout *layout = find_layout(decoder, header, words);
-        if (UNLIKELY(!layout || layout->record_size != record_size || header + record_size > end))
+        const struct layout *layout = find_layout(decoder, records + offset, words, header_masks);
+        if (UNLIKELY(!layout || layout->size_varint != (word & size_mask) || offset + layout->record_size > room))
             break;
-        for (size_t c = 0; c < column_count; c++) {
-            const struct extraction *how = &layout->extractions[c];
-            int64_t word = (int64_t)__builtin_bswap64(load_word(header + how->offset));
-            (count ? unrolled[c] : outputs[c])[cell].i = ((word >> how->shift) & how->mask) | how->constant;
-        }
-        if (rowids) {
-            uint64_t bits = __builtin_bswap64(load_word(at)) >> (64 - 8 * rowid_size);
-            bits = (bits & 0x7f007f007f) | (bits & 0x7f007f00) >> 1;
-            rowids[cell] = (int64_t)((bits & 0x3fff) | (bits & 0x3fff0000) >> 2 | (bits & 0x7f00000000) >> 4);
-        }
-        if (UNLIKELY(layout->needs_conversion))
-            convert_rest(decoder, layout, header, cell, outputs);
+        *row = (struct row){records + offset, layout};
     }
-    return cell;
+    return (size_t)(row - decoder->rows);
 }
 
-static ALWAYS_INLINE size_t decode_with_words(struct decoder *decoder, const struct btree_page *page, size_t cell,
-                                              union cell *const *outputs, int64_t *rowids, size_t words)
+static ALWAYS_INLINE void extract_rowids(const struct row *rows, size_t first, size_t end, size_t size, int64_t *rowids)
 {
-    switch (decoder->count) {
-    case 2:
-        return decode_usual(decoder, page, cell, outputs, rowids, words, 2);
-    case 3:
-        return decode_usual(decoder, page, cell, outputs, rowids, words, 3);
-    case MOST_UNROLLED:
-        return decode_usual(decoder, page, cell, outputs, rowids, words, MOST_UNROLLED);
-    default:
-        return decode_usual(decoder, page, cell, outputs, rowids, words, 0);
+    for (size_t cell = first; cell < end; cell++) {
+        uint64_t bits = __builtin_bswap64(load_word(rows[cell].record - size)) >> (64 - 8 * size);
+        bits = (bits & 0x007f007f007f) | (bits & 0x7f007f007f00) >> 1;
+        rowids[cell] = (int64_t)((bits & 0x3fff) | (bits & 0x3fff0000) >> 2 | (bits & 0x3fff00000000) >> 4);
     }
 }
 
-VECTORISED static size_t decode_quickly(struct decoder *decoder, const struct btree_page *page, size_t cell,
+static ALWAYS_INLINE int64_t extract(struct row row, size_t c)
+{
+    const struct extraction *how = &row.layout->extractions[c];
+    return (((int64_t)__builtin_bswap64(load_word(row.record + how->offset)) >> how->shift) & how->mask) |
+           how->constant;
+}
+
+/* Up to three columns from `c` on, which is as many as the registers hold. */
+static ALWAYS_INLINE void extract_columns(const struct row *rows, size_t first, size_t end, union cell *const *outputs,
+                                          size_t c, size_t count)
+{
+    union cell *one = outputs[c], *two = outputs[c + (count > 1)], *three = outputs[c + count - 1];
+    for (size_t cell = first; cell < end; cell++) {
+        struct row row = rows[cell];
+        one[cell].i = extract(row, c);
+        if (count > 1)
+            two[cell].i = extract(row, c + 1);
+        if (count > 2)
+            three[cell].i = extract(row, c + 2);
+    }
+}
+
+/* Decodes cells from `first` on until one is unusual, and returns its number. Short loops, each over many rows, let
+ * the CPU work on several rows at once. */
+VECTORISED static size_t decode_quickly(struct decoder *decoder, const struct btree_page *page, size_t first,
                                         union cell *const *outputs, int64_t *rowids)
 {
-    if (decoder->key_words == 1)
-        return decode_with_words(decoder, page, cell, outputs, rowids, 1);
-    if (decoder->key_words == 2)
-        return decode_with_words(decoder, page, cell, outputs, rowids, 2);
-    return decode_with_words(decoder, page, cell, outputs, rowids, KEY_WORDS);
+    size_t end = first, words = decoder->key_words, c = 0;
+    for (struct shape shape; end < page->cell_count;) {
+        size_t start = end, offset = read_be16(page->pointers + 2 * start);
+        if (offset - page->cells_start > page->cells_span || !find_shape(page->bytes + offset, words, &shape))
+            break;
+        end = words == 1   ? find_layouts(decoder, page, start, &shape, 1)
+              : words == 2 ? find_layouts(decoder, page, start, &shape, 2)
+                           : find_layouts(decoder, page, start, &shape, KEY_WORDS);
+        if (end == start)
+            break;
+        if (rowids)
+            extract_rowids(decoder->rows, start, end, shape.prefix_bytes - shape.size_bytes, rowids);
+    }
+    for (; c + 3 <= decoder->count; c += 3)
+        extract_columns(decoder->rows, first, end, outputs, c, 3);
+    if (c + 2 == decoder->count)
+        extract_columns(decoder->rows, first, end, outputs, c, 2);
+    else if (c + 1 == decoder->count)
+        extract_columns(decoder->rows, first, end, outputs, c, 1);
+    if (decoder->needs_conversion)
+        convert_rest(decoder, first, end, outputs);
+    return end;
 }
 
 /* Of a cell that has been decoded, and so is known to lie in the page. */
@@ -240,6 +304,7 @@ struct decoder *decoder_create(struct arena *arena, struct pages *pages, size_t 
     decoder->pages = pages;
     decoder->columns = columns;
     decoder->count = count;
+    decoder->rows = ARENA_ARRAY(arena, struct row, pages->size / 6);
     size_t header_size = 1 + table_width;
     for (size_t c = 0; c < count; c++) {
         decoder->located_count = MAX_OF(decoder->located_count, columns[c].index + 1);

@@ -128,9 +128,10 @@ struct greatest {
     int64_t ns;
 };
 
+/* Events come latest first, so of equals the earliest is named, which is the one that encloses the others. */
 static void consider(struct greatest *greatest, const struct text *name, __int128 ns)
 {
-    if (!greatest->name || ns > greatest->ns)
+    if (!greatest->name || ns >= greatest->ns)
         *greatest = (struct greatest){name, (int64_t)ns};
 }
 

@@ -59,11 +59,20 @@ static struct table *describe_types(struct arena *arena, const struct table *typ
     return table_select(arena, table_describe_runs(arena, types, "OpType"), "OpType, " DESCRIBED);
 }
 
-/* The `count` values of `keys` with the longest mean. */
-static struct table *longest(struct arena *arena, const struct table *operators, const char *keys, size_t count)
+/* The names of the `count` groups with the longest mean. */
+static struct table *longest(struct arena *arena, const struct groups *groups, const struct table *operators,
+                             const char *keys, size_t count)
 {
-    const struct table *means = table_aggregate(arena, operators, keys, "MeanNs=mean(durationNs)");
+    const struct table *means = groups_aggregate(arena, groups, operators, keys, "MeanNs=mean(durationNs)");
     return table_top(arena, means, arena_printf(arena, "-MeanNs, %s", keys), count);
+}
+
+static bool any_name_collides(const struct groups *names, const struct text **group_names)
+{
+    for (size_t row = 0; row < names->row_count; row++)
+        if (!text_equal(group_names[row], group_names[names->first_row[names->of_row[row]]]))
+            return true;
+    return false;
 }
 
 /* Keeps the operators that could be among the cluster's longest, by name or by name and group. Which others it keeps
@@ -71,9 +80,14 @@ static struct table *longest(struct arena *arena, const struct table *operators,
 static struct table *keep_candidates(struct arena *arena, const struct table *operators, const void *top_num)
 {
     size_t count = *(const size_t *)top_num;
-    const struct table *tops[] = {table_select(arena, longest(arena, operators, "OpName", count), "OpName"),
-                                  longest(arena, operators, "OpName, GroupName", count)};
-    return table_join(arena, operators, table_concat(arena, tops, 2), "OpName", JOIN_SEMI);
+    struct groups groups = groups_find(arena, operators, "OpName");
+    const struct table *names = longest(arena, &groups, operators, "OpName", count);
+    if (any_name_collides(&groups, table_texts(operators, "GroupName"))) {
+        groups = groups_find(arena, operators, "OpName, GroupName");
+        const struct table *both[] = {names, longest(arena, &groups, operators, "OpName, GroupName", count)};
+        names = table_concat(arena, both, COUNT_OF(both));
+    }
+    return table_join(arena, operators, names, "OpName", JOIN_SEMI);
 }
 
 static struct table *describe_longest(struct arena *arena, const struct table *operators, const char *keys,
