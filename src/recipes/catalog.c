@@ -10,6 +10,8 @@
     X(compute_op_sum) \
     X(mstx_sum) \
     X(communication_bottleneck) \
+    X(cluster_time_summary) \
+    X(slow_rank) \
     /* end of the list */
 // clang-format on
 

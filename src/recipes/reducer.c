@@ -68,11 +68,11 @@ struct table *reduce_of_rank(const struct reducer *reducer, struct arena *arena,
 
 struct combination {
     struct stream stream;
-    size_t count;
-    partition_combiner *combine;
+    size_t count, table_count;
+    partition_folder *fold;
     const void *context;
     struct arena **scratch, **kept; /* for each thread */
-    const struct table **outputs;
+    const struct table **outputs;   /* for each table, of each partition */
 };
 
 /* Small enough for the CPU's cache where the ranks have rows enough to share out, and always for the memory budget. */
@@ -91,24 +91,26 @@ static void combine_partition(void *context, size_t index, size_t thread)
     struct arena *scratch = work->scratch[thread];
     size_t first = BUCKETS * index / work->count, end = BUCKETS * (index + 1) / work->count;
     const struct table *partition = unpack_buckets(scratch, &work->stream, first, interrupt_pending() ? first : end);
-    work->outputs[index] = table_copy(work->kept[thread], work->combine(scratch, partition, work->context));
+    struct table **tables = ARENA_ARRAY(scratch, struct table *, work->table_count);
+    work->fold(scratch, partition, work->context, tables);
+    for (size_t i = 0; i < work->table_count; i++)
+        work->outputs[i * work->count + index] = table_copy(work->kept[thread], tables[i]);
     arena_reset(scratch);
     store_release_pages(work->stream.store);
 }
 
-struct table *reduce_partitions(struct reducer *reducer, const char *name, partition_combiner *combine,
-                                const void *context)
+bool reduce_fold(struct reducer *reducer, const char *name, partition_folder *fold, const void *context,
+                 struct table **tables, size_t count)
 {
     struct arena *arena = reducer->arena;
-    struct combination work = {find_stream(reducer, name), .combine = combine, .context = context};
+    struct combination work = {find_stream(reducer, name), .table_count = count, .fold = fold, .context = context};
     if (!work.stream.count)
-        return NULL;
-    const char *key = work.stream.pieces[0].table->key;
-    if (!key)
+        return false;
+    if (!work.stream.pieces[0].table->key)
         fatal("%s was emitted without a key, so it has no partitions", name);
     work.count = partition_count(reducer, &work.stream);
     size_t threads = MIN_OF(reducer->threads, work.count);
-    work.outputs = ARENA_ARRAY(arena, const struct table *, work.count);
+    work.outputs = ARENA_ARRAY(arena, const struct table *, count *work.count);
     work.scratch = ARENA_ARRAY(arena, struct arena *, threads);
     work.kept = ARENA_ARRAY(arena, struct arena *, threads);
     for (size_t thread = 0; thread < threads; thread++) {
@@ -118,7 +120,30 @@ struct table *reduce_partitions(struct reducer *reducer, const char *name, parti
     parallel_for(threads, work.count, combine_partition, &work);
     for (size_t thread = 0; thread < threads; thread++)
         arena_destroy(work.scratch[thread]);
-    return table_sort(arena, table_concat(arena, work.outputs, work.count), key);
+    for (size_t i = 0; i < count; i++)
+        tables[i] = table_concat(arena, work.outputs + i * work.count, work.count);
+    return true;
+}
+
+struct combiner {
+    partition_combiner *combine;
+    const void *context;
+};
+
+static void fold_into_one(struct arena *arena, const struct table *partition, const void *context,
+                          struct table **tables)
+{
+    const struct combiner *combiner = context;
+    tables[0] = combiner->combine(arena, partition, combiner->context);
+}
+
+struct table *reduce_partitions(struct reducer *reducer, const char *name, partition_combiner *combine,
+                                const void *context)
+{
+    struct table *table;
+    if (!reduce_fold(reducer, name, fold_into_one, &(struct combiner){combine, context}, &table, 1))
+        return NULL;
+    return table_sort(reducer->arena, table, find_stream(reducer, name).pieces[0].table->key);
 }
 
 struct table *reduce_earlier(struct reducer *reducer, const char *table)

@@ -47,6 +47,14 @@ typedef struct table *partition_combiner(struct arena *arena, const struct table
 struct table *reduce_partitions(struct reducer *reducer, const char *name, partition_combiner *combine,
                                 const void *context);
 
+/* The same for several tables at once, which need not have the key: a partition's subtotals, for example. Each of
+ * `tables` gets the rows of all partitions, whose number and order vary with the resources, so add up only integers and
+ * sort the outcome. False if no rank emitted the table. */
+typedef void partition_folder(struct arena *arena, const struct table *partition, const void *context,
+                              struct table **tables);
+bool reduce_fold(struct reducer *reducer, const char *name, partition_folder *fold, const void *context,
+                 struct table **tables, size_t count);
+
 /* A result of a mode in the recipe's `after`, or NULL if it made none. */
 struct table *reduce_earlier(struct reducer *reducer, const char *table);
 
