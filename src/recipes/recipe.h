@@ -25,7 +25,11 @@ struct recipe {
     const char *after; /* "a, b": modes that run with it, and whose results its reduce can read */
     const struct result_spec *results[MOST_RESULTS]; /* those with fixed names */
     struct round rounds[MOST_ROUNDS];
-    const void *data; /* for a recipe that is made at run time */
+
+    /* For a recipe that is made at run time; all NULL for a built-in one. */
+    const void *data;
+    const char *source; /* a SQL recipe's text, which travels with the job; NULL for a shared object */
+    const char *digest; /* of that text or shared object, in hex: part of the cache key */
 };
 
 static inline size_t recipe_round_count(const struct recipe *recipe)
