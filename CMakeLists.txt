@@ -21,4 +21,5 @@ add_executable(msprof-cluster src/cli/main.c)
 target_link_libraries(msprof-cluster PRIVATE core)
 
 include(cmake/Install.cmake)
+include(cmake/Recipes.cmake)
 include(cmake/Tests.cmake)

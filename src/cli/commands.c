@@ -7,6 +7,9 @@
 #define EACH_COMMAND(X) \
     X(cluster) \
     X(modes) \
+    X(query) \
+    X(schema) \
+    X(recipe) \
     X(manual) \
     /* end of the list */
 // clang-format on

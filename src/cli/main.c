@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "base/quote.h"
 #include "cli/arguments.h"
+#include "cli/custom_modes.h"
 #include "cli/help.h"
 #include "cli/machine_output.h"
 
@@ -50,6 +51,8 @@ static enum exit_code dispatch(struct arena *arena, char *const *words, size_t c
     if (!command)
         return command_fail(&error);
     if (!count || has_word(words, count, "--help") || has_word(words, count, "-h") || has_word(words, count, "-H")) {
+        if (command == COMMANDS[0])
+            custom_modes_add_for_help(&invocation, words + is_named, count - is_named);
         help_print(count ? stdout : stderr, command, &invocation);
         return count ? EXIT_COMPLETE : EXIT_USAGE;
     }

@@ -2,13 +2,15 @@
 
 #include "base/names.h"
 #include "cli/arguments.h"
+#include "cli/custom_modes.h"
 
 /* A mode that is there only because another comes after it is skipped where the data does not support it. */
 static bool add_mode(const struct invocation *invocation, const char *name, bool is_implied, struct mode_choice *choice,
                      struct error *error)
 {
     struct arena *arena = invocation->arena;
-    const struct recipe *recipe = catalog_find(arena, &invocation->catalog, name, error);
+    const struct recipe *recipe = is_implied ? catalog_find(arena, &invocation->catalog, name, error)
+                                             : mode_find(invocation, name, choice, error);
     if (!recipe)
         return false;
     for (size_t i = 0; i < choice->count; i++) {

@@ -1,10 +1,13 @@
 /* `msprof-cluster modes`: each mode, with the question that it answers. */
 #include "cli/command.h"
+#include "cli/custom_modes.h"
 #include "cli/terminal.h"
 #include "output/json.h"
+#include "recipes/custom/finder.h"
 
 static const struct flag FLAGS[] = {
     {"json", FLAG_SWITCH, .help = "Print them as JSON, with their flags and tables"},
+    RECIPE_PATH_FLAG,
     {0},
 };
 
@@ -26,6 +29,7 @@ static enum exit_code list_modes(struct invocation *invocation)
 {
     struct arena *arena = invocation->arena;
     const struct catalog *catalog = &invocation->catalog;
+    custom_modes_add(invocation);
     if (settings_given(&invocation->flags, "json")) {
         json_t *modes = json_array();
         for (size_t i = 0; i < catalog->count; i++)
@@ -43,7 +47,7 @@ static enum exit_code list_modes(struct invocation *invocation)
 
 const struct command modes_command = {
     .name = "modes",
-    .usage = "[--json]",
+    .usage = "[--json] [--recipe_path DIR]",
     .summary = "List the modes, with the question that each answers",
     .groups = {{"Flags", FLAGS}},
     .run = list_modes,

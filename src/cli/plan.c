@@ -1,6 +1,7 @@
 #include "cli/plan.h"
 
 #include "base/machine.h"
+#include "recipes/custom/finder.h"
 
 enum { MOST_THREADS = 4096 };
 
@@ -13,6 +14,7 @@ const struct flag ANALYSIS_FLAGS[] = {
      "Write only the database, only CSV with a notebook, or only CSV (default: all of them)"},
     {"rank_list", FLAG_TEXT, "RANKS", "all", "The ranks to read, such as 0-7,64"},
     {"step_id", FLAG_INT, "STEP", NULL, "Only this step (default, or -1: the whole capture)", .least = EVERY_STEP},
+    RECIPE_PATH_FLAG,
     {0},
 };
 

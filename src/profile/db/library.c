@@ -57,14 +57,19 @@ static const char *uri_of(struct arena *arena, const char *path, const char *que
     return buffer_string(&uri);
 }
 
+/* With no locks and in exclusive mode, SQLite indexes a -wal file in memory instead of in a -shm file. */
+static const char *query_for(enum pages_obstacle obstacle)
+{
+    return obstacle == OBSTACLE_HOT_JOURNAL ? "" : obstacle == OBSTACLE_WAL ? "?vfs=unix-none" : "?immutable=1";
+}
+
 sqlite3 *library_open(struct arena *arena, const char *path, enum pages_obstacle obstacle, const char *scratch_folder,
                       struct error *error)
 {
     bool is_copy = obstacle == OBSTACLE_HOT_JOURNAL;
     if (is_copy && !(path = copy_with_journal(arena, path, scratch_folder, error)))
         return NULL;
-    /* With no locks and in exclusive mode, SQLite indexes a -wal file in memory instead of in a -shm file. */
-    const char *query = is_copy ? "" : obstacle == OBSTACLE_WAL ? "?vfs=unix-none" : "?immutable=1";
+    const char *query = query_for(obstacle);
     int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | (is_copy ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
     sqlite3 *db = NULL;
     int status = sqlite3_open_v2(uri_of(arena, path, query), &db, flags, NULL);
@@ -77,6 +82,22 @@ sqlite3 *library_open(struct arena *arena, const char *path, enum pages_obstacle
     }
     sqlite3_progress_handler(db, 100000, stop_if_interrupted, NULL);
     return db;
+}
+
+bool library_attach(struct arena *arena, sqlite3 *db, const char *name, const char *path, enum pages_obstacle obstacle,
+                    const char *scratch_folder, struct error *error)
+{
+    /* `db` may be unable to write, so another connection rolls the copy back. */
+    if (obstacle == OBSTACLE_HOT_JOURNAL) {
+        sqlite3 *copy = library_open(arena, path, obstacle, scratch_folder, error);
+        if (!copy || !library_list_tables(arena, copy, error))
+            return false;
+        path = sqlite3_db_filename(copy, "main");
+        obstacle = OBSTACLE_NONE;
+    }
+    const char *uri = uri_of(arena, path, arena_printf(arena, "%s&mode=ro", query_for(obstacle)));
+    const char *sql = arena_printf(arena, "ATTACH %s AS %s", sql_quote(arena, uri, '\''), sql_quote(arena, name, '"'));
+    return !sqlite3_exec(db, sql, NULL, NULL, NULL) || library_error(db, error);
 }
 
 static union cell column_value(struct arena *arena, struct text_pool *pool, sqlite3_stmt *statement, int column,
