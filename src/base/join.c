@@ -3,6 +3,7 @@
 #include "base/keys.h"
 #include "base/names.h"
 #include "base/select.h"
+#include "base/sort.h"
 
 struct sides {
     struct keys left, right;
@@ -34,6 +35,17 @@ static uint32_t *no_rows(struct arena *arena, size_t count)
     return memset(ARENA_ARRAY(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
 }
 
+static struct int_range range_without_nulls(const int64_t *values, size_t count)
+{
+    struct int_range range = ints_range(values, count);
+    if (range.least == NULL_INT) {
+        range.least = INT64_MAX;
+        for (size_t row = 0; row < count; row++)
+            range.least = MIN_OF(range.least, values[row] == NULL_INT ? INT64_MAX : values[row]);
+    }
+    return range;
+}
+
 /* Ids in a profile count up from some start, so most joins need an array and no hashing. The array covers the values
  * that both sides span, which leaves out placeholders such as 4294967295 on one side. False if it would be sparse. */
 static bool match_dense(struct arena *arena, const struct sides *sides, struct matches *matches)
@@ -44,31 +56,27 @@ static bool match_dense(struct arena *arena, const struct sides *sides, struct m
     size_t counts[] = {sides->left_count, sides->right_count};
     int64_t least = NULL_INT + 1, greatest = INT64_MAX;
     for (size_t side = 0; side < 2; side++) {
-        int64_t low = INT64_MAX, high = INT64_MIN;
-        for (size_t row = 0; row < counts[side]; row++) {
-            int64_t key = keys[side][row];
-            low = MIN_OF(low, key == NULL_INT ? INT64_MAX : key);
-            high = MAX_OF(high, key);
-        }
-        least = MAX_OF(least, low);
-        greatest = MIN_OF(greatest, high);
+        struct int_range range = range_without_nulls(keys[side], counts[side]);
+        least = MAX_OF(least, range.least);
+        greatest = MIN_OF(greatest, range.greatest);
     }
     uint64_t span = greatest < least ? 0 : (uint64_t)greatest - (uint64_t)least + 1;
     if (span > 8 * (counts[0] + counts[1]))
         return false;
     uint32_t *heads = no_rows(arena, span);
+    uint32_t *first = matches->first, *next = matches->next;
     bool has_repeats = false;
     for (size_t row = counts[1]; row--;) {
         uint64_t at = (uint64_t)keys[1][row] - (uint64_t)least;
         if (at < span) {
             has_repeats |= heads[at] != NO_ROW;
-            matches->next[row] = heads[at];
+            next[row] = heads[at];
             heads[at] = (uint32_t)row;
         }
     }
     for (size_t row = 0; row < counts[0]; row++) {
         uint64_t at = (uint64_t)keys[0][row] - (uint64_t)least;
-        matches->first[row] = at < span ? heads[at] : NO_ROW;
+        first[row] = at < span ? heads[at] : NO_ROW;
     }
     matches->has_repeats = has_repeats;
     return true;

@@ -17,11 +17,25 @@ static void insertion_sort(int64_t *values, size_t count)
 
 VECTORISED struct int_range ints_range(const int64_t *values, size_t count)
 {
+    enum { LANES = 16 }; /* several vectors, since each comparison must wait for the last in its lane */
+    int64_t least[LANES], greatest[LANES];
     struct int_range range = {INT64_MAX, INT64_MIN};
-    for (size_t i = 0; i < count; i++) {
-        range.least = MIN_OF(range.least, values[i]);
-        range.greatest = MAX_OF(range.greatest, values[i]);
+    size_t at = 0;
+    if (count >= 4 * (size_t)LANES) {
+        memcpy(least, values, sizeof least);
+        memcpy(greatest, values, sizeof greatest);
+        for (; at + LANES <= count; at += LANES) {
+#pragma GCC unroll 1
+            for (size_t i = 0; i < LANES; i++) {
+                least[i] = MIN_OF(least[i], values[at + i]);
+                greatest[i] = MAX_OF(greatest[i], values[at + i]);
+            }
+        }
+        for (size_t i = 0; i < LANES; i++)
+            range = (struct int_range){MIN_OF(range.least, least[i]), MAX_OF(range.greatest, greatest[i])};
     }
+    for (; at < count; at++)
+        range = (struct int_range){MIN_OF(range.least, values[at]), MAX_OF(range.greatest, values[at])};
     return range;
 }
 

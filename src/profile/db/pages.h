@@ -35,16 +35,15 @@ bool pages_unchanged(const struct pages *pages, struct error *error);
 /* Fails with "page N is damaged: WHAT". */
 bool page_damaged(struct error *error, uint32_t page, const char *what);
 
-static inline uint32_t read_be16(const uint8_t *at)
-{
-    uint16_t value;
-    __builtin_memcpy(&value, at, sizeof value);
-    return __builtin_bswap16(value);
-}
-
 static inline uint32_t read_be32(const uint8_t *at)
 {
     uint32_t value;
     __builtin_memcpy(&value, at, sizeof value);
     return __builtin_bswap32(value);
+}
+
+/* Loads four bytes: a 16-bit load would wait for the register's old value, and so chain each row to the last. */
+static inline uint32_t read_be16(const uint8_t *at)
+{
+    return read_be32(at) >> 16;
 }
