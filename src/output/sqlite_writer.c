@@ -11,6 +11,8 @@ enum { MOST_PARAMETERS = 999, MOST_ROWS_AT_ONCE = 32, STATEMENTS_TO_PAY = 16 };
 bool sqlite_writer_error(const struct sqlite_writer *writer, struct error *error)
 {
     int code = sqlite3_errcode(writer->db), number = sqlite3_system_errno(writer->db);
+    if (code == SQLITE_IOERR && !number) /* a failed commit leaves the number with the file alone */
+        sqlite3_file_control(writer->db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
     if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && number)
         return error_errno(error, number, "cannot write %s", writer->shown_path);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)

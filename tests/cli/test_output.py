@@ -37,12 +37,21 @@ for path in sys.argv[1:]:
 
 
 def files_of(output):
-    return {path.relative_to(output.folder).as_posix(): path.read_bytes() for path in output.folder.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(output.folder).as_posix(): path.read_bytes()
+        for path in output.folder.rglob("*")
+        if path.is_file()
+    }
 
 
 @pytest.mark.parametrize(
     ("export", "has_tables", "suffixes"),
-    [(None, True, {"db", "csv", "ipynb"}), ("db", True, {"db"}), ("text", False, {"db", "csv"}), ("notebook", False, {"db", "csv", "ipynb"})],
+    [
+        (None, True, {"db", "csv", "ipynb"}),
+        ("db", True, {"db"}),
+        ("text", False, {"db", "csv"}),
+        ("notebook", False, {"db", "csv", "ipynb"}),
+    ],
 )
 def test_export_type_chooses_the_files_and_the_record_is_always_kept(tool, simulated, export, has_tables, suffixes):
     run = tool.analyze(simulated(), "hccl_sum", *(["--export_type", export] if export else []))
@@ -59,9 +68,13 @@ def test_every_notebook_runs_from_top_to_bottom_and_plots(tool, simulated):
 
 def test_csv_text_cannot_become_a_formula(tool, tmp_path):
     names = ["=cmd()", "+1+1", "-2+3", "@x", "\t=1", " =1", 'a,"b"\nc', "a;=1", "-1"]
-    write_rank(tmp_path, 0, COMMUNICATION_OP=[collective(i, i, 100 - i) | {"opName": name} for i, name in enumerate(names)])
+    write_rank(
+        tmp_path, 0, COMMUNICATION_OP=[collective(i, i, 100 - i) | {"opName": name} for i, name in enumerate(names)]
+    )
     run = tool.analyze(tmp_path, "hccl_sum")
-    assert [row["OpName"] for row in run.csv("HcclSum/top_op_stats.csv")] == ["'" + name for name in names[:6]] + names[6:]
+    assert [row["OpName"] for row in run.csv("HcclSum/top_op_stats.csv")] == ["'" + name for name in names[:6]] + names[
+        6:
+    ]
     assert [row["OpName"] for row in run.table("HcclTopOpStats")] == names
 
 
@@ -74,7 +87,9 @@ def test_a_rerun_removes_what_it_no_longer_makes_and_nothing_else(tool, simulate
     assert "ComputeOpPerRankStatsByOpName" not in second.table_names()
     assert files_of(second)["ComputeOpSum/mine.txt"] == b"kept"
     assert second.table("Mine") == [{"one": 1}]
-    assert second.query("SELECT DISTINCT flags FROM RunResults JOIN RunModes USING (runId, mode)") == [{"flags": "--exclude_op_name"}]
+    assert second.query("SELECT DISTINCT flags FROM RunResults JOIN RunModes USING (runId, mode)") == [
+        {"flags": "--exclude_op_name"}
+    ]
 
 
 def test_rows_that_a_viewer_left_in_the_wal_file_are_kept(tool, simulated, tmp_path):
@@ -96,12 +111,16 @@ def test_a_write_that_fails_says_why_and_changes_nothing(tool, simulated, tmp_pa
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
-    run = tool.analyze(simulated(), MODES, "--export_type", export, output=tmp_path, expect=FAILED, preexec_fn=limit_files)
+    run = tool.analyze(
+        simulated(), MODES, "--export_type", export, output=tmp_path, expect=FAILED, preexec_fn=limit_files
+    )
     assert "cannot write" in run.stderr and "File too large" in run.stderr
     assert files_of(run) == before
 
 
-@pytest.mark.parametrize(("script", "message"), [("UPDATE RunRecord SET formatVersion = 99", "later version"), (None, "Move it away")])
+@pytest.mark.parametrize(
+    ("script", "message"), [("UPDATE RunRecord SET formatVersion = 99", "later version"), (None, "Move it away")]
+)
 def test_a_database_that_cannot_be_added_to_is_left_alone(tool, simulated, tmp_path, script, message):
     earlier = tool.analyze(simulated(), "hccl_sum", output=tmp_path)
     if script:
@@ -115,17 +134,25 @@ def test_a_database_that_cannot_be_added_to_is_left_alone(tool, simulated, tmp_p
 
 def test_a_database_of_record_format_1_is_added_to(tool, simulated, tmp_path):
     (tmp_path / "cluster_analysis_output").mkdir()
-    alter(tmp_path / "cluster_analysis_output/cluster_analysis.db", (ROOT / "tests/samples/cluster_analysis-1.sql").read_text())
+    alter(
+        tmp_path / "cluster_analysis_output/cluster_analysis.db",
+        (ROOT / "tests/samples/cluster_analysis-1.sql").read_text(),
+    )
     run = tool.analyze(simulated(), "cann_api_sum", output=tmp_path)
     assert [row["SumNs"] for row in run.table("HcclAllRankStats")] == [100]
-    assert run.query("SELECT runId, mode FROM RunModes") == [{"runId": 1, "mode": "hccl_sum"}, {"runId": 2, "mode": "cann_api_sum"}]
+    assert run.query("SELECT runId, mode FROM RunModes") == [
+        {"runId": 1, "mode": "hccl_sum"},
+        {"runId": 2, "mode": "cann_api_sum"},
+    ]
 
 
 def test_the_next_run_finishes_a_commit_that_was_cut_short_and_drops_what_was_only_staged(tool, simulated, tmp_path):
     folder = tmp_path / "cluster_analysis_output"
     shutil.copytree(tool.analyze(simulated(), "hccl_sum").folder, folder / ".commit")
     shutil.copytree(tool.analyze(simulated(), "mstx_sum").folder, folder / ".staging")
-    assert_identical(tool.analyze(simulated(), "cann_api_sum", output=tmp_path), tool.analyze(simulated(), "hccl_sum,cann_api_sum"))
+    assert_identical(
+        tool.analyze(simulated(), "cann_api_sum", output=tmp_path), tool.analyze(simulated(), "hccl_sum,cann_api_sum")
+    )
 
 
 @pytest.mark.threads

@@ -17,7 +17,11 @@ def rows_of(profiles, rank, sql):
 
 def test_collectives_whose_names_collide_are_kept_apart(tool, tmp_path):
     for rank, (group, duration) in enumerate([("a_576", 900), ("a_576", 700), ("b_576", 10), ("b_576", 30)]):
-        write_rank(tmp_path, rank, COMMUNICATION_OP=[collective(0, 0, duration, group=group), collective(1, 999, 500, group=group)])
+        write_rank(
+            tmp_path,
+            rank,
+            COMMUNICATION_OP=[collective(0, 0, duration, group=group), collective(1, 999, 500, group=group)],
+        )
     run = tool.analyze(tmp_path, "hccl_sum", "--top_num", 1)
     assert [(row["Count"], row["MeanNs"]) for row in run.table("HcclTopOpStats")] == [(4, 500)]
     (top,) = run.table("HcclTopCollectives")
@@ -27,7 +31,9 @@ def test_collectives_whose_names_collide_are_kept_apart(tool, tmp_path):
 def test_the_clusters_cann_quartiles_are_those_of_all_calls(tool, simulated):
     profiles, durations = simulated("small"), defaultdict(list)
     for rank in range(8):
-        for name, ns in rows_of(profiles, rank, "SELECT value, endNs - startNs FROM CANN_API JOIN STRING_IDS ON id = name"):
+        for name, ns in rows_of(
+            profiles, rank, "SELECT value, endNs - startNs FROM CANN_API JOIN STRING_IDS ON id = name"
+        ):
             durations[name].append(ns)
     rows = tool.analyze(profiles, "cann_api_sum").table("CannApiAllRankStats")
     assert {row["name"] for row in rows} == set(durations)
@@ -42,14 +48,22 @@ def test_marks_have_their_true_durations_on_the_device_and_in_the_framework(tool
     write_rank(
         tmp_path,
         0,
-        MSTX_EVENTS=[{"startNs": ns, "endNs": ns, "eventType": 3, "message": text, "globalTid": 1, "connectionId": id_} for text, ns, id_ in marks],
+        MSTX_EVENTS=[
+            {"startNs": ns, "endNs": ns, "eventType": 3, "message": text, "globalTid": 1, "connectionId": id_}
+            for text, ns, id_ in marks
+        ],
         TASK=[{"startNs": 200, "endNs": 201, "connectionId": 1}, {"startNs": 900, "endNs": 901, "connectionId": 2}],
         CONNECTION_IDS=[{"id": 11, "connectionId": 1}, {"id": 12, "connectionId": 2}],
         PYTORCH_API=[{"startNs": "90", "connectionId": 11}, {"startNs": "120", "connectionId": 12}],
     )
     run = tool.analyze(tmp_path, "mstx_sum", "--framework_time")
     (row,) = run.table("MSTXMarkDurations")
-    assert (row["Name"], row["FrameworkDurationNs"], row["CannDurationNs"], row["DeviceDurationNs"]) == ("load", 30, 50, 700)
+    assert (row["Name"], row["FrameworkDurationNs"], row["CannDurationNs"], row["DeviceDurationNs"]) == (
+        "load",
+        30,
+        50,
+        700,
+    )
     assert run.table("MSTXMarkStats")[0]["DeviceDurationNs"] == 0
     assert "no partner" in run.stderr
     assert tool.analyze(tmp_path, "mstx_sum").table("MSTXMarkDurations")[0]["FrameworkDurationNs"] is None
@@ -58,11 +72,19 @@ def test_marks_have_their_true_durations_on_the_device_and_in_the_framework(tool
 def test_a_device_bound_cause_names_a_task_from_before_the_collective(tool, simulated):
     profiles = simulated("small")
     run = tool.analyze(profiles, "communication_bottleneck", "--rank_id", 2, "--top_num", 40)
-    causes = [row for row in run.table("CommunicationBottleneckCauses") if row["reason"].startswith("[Device-bound]Device")]
+    causes = [
+        row for row in run.table("CommunicationBottleneckCauses") if row["reason"].startswith("[Device-bound]Device")
+    ]
     assert causes
     for row in causes:
-        starts = dict(rows_of(profiles, row["slowRankId"], "SELECT value, min(startNs) FROM (SELECT name, startNs FROM COMPUTE_TASK_INFO "
-            "JOIN TASK USING (globalTaskId) UNION ALL SELECT opName, startNs FROM COMMUNICATION_OP) JOIN STRING_IDS ON id = name GROUP BY 1"))
+        starts = dict(
+            rows_of(
+                profiles,
+                row["slowRankId"],
+                "SELECT value, min(startNs) FROM (SELECT name, startNs FROM COMPUTE_TASK_INFO "
+                "JOIN TASK USING (globalTaskId) UNION ALL SELECT opName, startNs FROM COMMUNICATION_OP) JOIN STRING_IDS ON id = name GROUP BY 1",
+            )
+        )
         blamed = row["reason"].split("max start-time-diff op ")[1].split(",")[0]
         assert starts.get(blamed, 0) < starts[row["communicationOp"]]
     assert any(row["reason"] not in {peer["reason"] for peer in run.table("CommunicationBottleneck")} for row in causes)

@@ -54,7 +54,12 @@ def test_json_tells_what_was_written_and_what_was_left_out(tool, simulated, priv
 def test_agent_prints_only_the_peers_json(tool, simulated):
     run = tool.analyze(simulated(), "hccl_sum", "--agent")
     answer = json.loads(run.stdout)
-    assert (answer["status"], answer["code"], answer["message"]["db_path"], run.stderr) == ("success", 0, str(run.database), "")
+    assert (answer["status"], answer["code"], answer["message"]["db_path"], run.stderr) == (
+        "success",
+        0,
+        str(run.database),
+        "",
+    )
     assert "HcclTopOpStats" in answer["message"]["tables"]
     failure = json.loads(tool.analyze(simulated(), "hccl_sum", "--agent", "--step_id", 99, expect=USAGE).stdout)
     assert failure["status"] == "error" and "5, 6, 7" in failure["message"]["err"]
@@ -71,7 +76,9 @@ def test_several_modes_decode_a_shared_table_once(tool, simulated):
 
 def test_install_gives_the_binary_its_man_page_and_completion(tmp_path):
     subprocess.run(["cmake", "--install", binary().parent, "--prefix", tmp_path], check=True, capture_output=True)
-    assert subprocess.check_output([tmp_path / "bin/msprof-cluster", "--version"], text=True).startswith("msprof-cluster ")
+    assert subprocess.check_output([tmp_path / "bin/msprof-cluster", "--version"], text=True).startswith(
+        "msprof-cluster "
+    )
     assert r"\-\-rank_list" in (tmp_path / "share/man/man1/msprof-cluster.1").read_text()
 
     def complete(*words):
