@@ -98,6 +98,32 @@ static size_t format_short(char chars[NUMBER_SIZE], double value)
     return scaled / POWERS_OF_TEN[places] == value ? number_format_scaled(chars, (int64_t)scaled, places) : 0;
 }
 
+/* Whether `value` in 16 digits reads back as itself is decided exactly in 128 bits; if not, 17 digits do. For values
+ * that format_short has declined. Returns 0 where there would be an exponent, or no fraction. */
+static size_t format_exact(char chars[NUMBER_SIZE], double value)
+{
+    __extension__ typedef unsigned __int128 wide;
+    double magnitude = fabs(value);
+    uint64_t bits, one = (uint64_t)1 << 52;
+    memcpy(&bits, &magnitude, sizeof bits);
+    uint64_t mantissa = (bits & (one - 1)) | one;
+    int shift = 1075 - (int)(bits >> 52), places = 0;
+    if (magnitude < 1e-4 || shift < 1 || mantissa == one) /* below a power of two, doubles lie closer together */
+        return 0;
+    wide scale = 1, unit = (wide)1 << shift;
+    for (; (mantissa * scale) >> shift < 1000000000000000; scale *= 10)
+        places++;
+    wide rest = (mantissa * scale) & (unit - 1), error = rest > unit / 2 ? unit - rest : rest;
+    if (2 * error >= scale) {
+        scale *= 10;
+        places++;
+        rest = (mantissa * scale) & (unit - 1);
+    }
+    int64_t digits = (int64_t)((mantissa * scale) >> shift);
+    digits += rest > unit / 2 || (rest == unit / 2 && digits % 2);
+    return number_format_scaled(chars, value < 0 ? -digits : digits, places);
+}
+
 static size_t format_long(char chars[NUMBER_SIZE], double value)
 {
     int size = 0;
@@ -113,9 +139,15 @@ static size_t format_long(char chars[NUMBER_SIZE], double value)
 
 size_t number_format_real(char chars[NUMBER_SIZE], double value)
 {
+    if (value == 0 && !signbit(value)) {
+        memcpy(chars, "0.0", 4);
+        return 3;
+    }
     if (!isfinite(value) || value == 0)
         return (size_t)snprintf(chars, NUMBER_SIZE, "%.1f", isnan(value) ? fabs(value) : value);
     size_t size = format_short(chars, value);
+    if (!size)
+        size = format_exact(chars, value);
     if (!size)
         size = format_long(chars, value);
     if (!strpbrk(chars, ".e")) {

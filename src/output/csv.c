@@ -64,22 +64,33 @@ void csv_append_header(struct buffer *csv, const struct table *table)
     }
 }
 
-void csv_append_row(struct buffer *csv, const struct table *table, size_t row)
+/* Numbers are formatted in place, in room that is made once for the row and again after each text. */
+static void append_row(struct buffer *csv, const struct table *table, size_t row, const char *null)
 {
-    char number[NUMBER_SIZE];
+    size_t null_size = strlen(null), room = table->column_count * (NUMBER_SIZE + null_size);
+    char *at = buffer_extend(csv, room);
     for (size_t i = 0; i < table->column_count; i++) {
         enum column_type type = table->columns[i].type;
         union cell cell = table->columns[i].cells[row];
-        if (cell_is_null(type, cell))
-            buffer_puts(csv, table->column_count == 1 ? "\"\"" : ""); /* readers skip an empty line */
-        else if (type == COLUMN_INT)
-            buffer_append(csv, number, number_format_int(number, cell.i));
-        else if (type == COLUMN_REAL)
-            buffer_append(csv, number, number_format_real(number, cell.r));
-        else
+        if (cell_is_null(type, cell)) {
+            at = mempcpy(at, null, null_size);
+        } else if (type == COLUMN_INT) {
+            at += number_format_int(at, cell.i);
+        } else if (type == COLUMN_REAL) {
+            at += number_format_real(at, cell.r);
+        } else {
+            csv->size = (size_t)(at - csv->bytes);
             append_text(csv, cell.t->chars, cell.t->size);
-        *buffer_extend(csv, 1) = i + 1 < table->column_count ? ',' : '\n';
+            at = buffer_extend(csv, room);
+        }
+        *at++ = i + 1 < table->column_count ? ',' : '\n';
     }
+    csv->size = (size_t)(at - csv->bytes);
+}
+
+void csv_append_row(struct buffer *csv, const struct table *table, size_t row)
+{
+    append_row(csv, table, row, table->column_count == 1 ? "\"\"" : ""); /* readers skip an empty line */
 }
 
 static void spool_batches(struct spool *spool, const void *context)
@@ -92,7 +103,10 @@ static void spool_batches(struct spool *spool, const void *context)
         if (!batch)
             csv_append_header(&spool->buffer, table);
         for (size_t row = 0; goes_on && row < table->row_count; row++) {
-            csv_append_row(&spool->buffer, table, row);
+            if (result->spec->csv_null)
+                append_row(&spool->buffer, table, row, result->spec->csv_null);
+            else
+                csv_append_row(&spool->buffer, table, row);
             goes_on = spool_flush(spool);
         }
         arena_reset(scratch);

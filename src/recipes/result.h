@@ -15,6 +15,15 @@ struct chart {
 /* In CSV, a column whose name ends in Ns is converted, and SumNs becomes Sum(Us) or Sum(Ms). */
 enum csv_unit { CSV_MICROSECONDS, CSV_MILLISECONDS, CSV_AS_IS };
 
+/* An xlsx file for each rank, in the mode's folder. As with the peer, only --export_type text writes them. */
+struct workbook_spec {
+    const char *name;    /* "module_statistic" gives module_statistic_3.xlsx; NULL for none */
+    const char *rank;    /* the column that says whose a row is; a rank's rows must be together, in one batch */
+    const char *columns; /* as for table_select; NULL for all but the rank */
+    const char *merged;  /* "Module, Parent": columns whose runs of equal text become one cell */
+    const char *null;    /* the text of a null cell; NULL leaves it empty */
+};
+
 struct result_spec {
     const char *table; /* in cluster_analysis.db; NULL for none */
     const char *csv;   /* in the mode's folder; NULL for none */
@@ -24,6 +33,8 @@ struct result_spec {
     const char *csv_columns;     /* "New Name=old, ...", as for table_select; NULL for all, as they are */
     const char *view, *view_sql; /* a view of the table, for columns that follow from it and would be costly to store */
     bool has_own_database;       /* where CSV alone is asked for, the table goes to a database in the mode's folder */
+    const char *csv_null;        /* such as "N/A"; NULL leaves a null cell empty */
+    struct workbook_spec workbook;
 };
 
 /* A table that is read in batches, all with the same columns, so that it need never be whole in memory. */
