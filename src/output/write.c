@@ -9,8 +9,9 @@
 #include "output/notebook.h"
 #include "output/record.h"
 #include "output/staging.h"
+#include "output/xlsx.h"
 
-/* One staged file: a result as CSV or as a database of its own, what `fill` writes, or else these bytes. */
+/* One staged file: a result as CSV or as a database of its own, a workbook, what `fill` writes, or else these bytes. */
 struct file_task {
     const char *path;
     const struct result *result;
@@ -20,6 +21,7 @@ struct file_task {
     const void *context;
     const char *name;
     bool is_database;
+    const struct workbook *workbook;
 };
 
 struct writing {
@@ -46,6 +48,18 @@ static bool plan_file(struct writing *writing, struct written *written, const ch
     return task.path != NULL;
 }
 
+static bool plan_workbooks(struct writing *writing, struct written *written, const char *folder,
+                           const struct result *result)
+{
+    size_t count;
+    const struct workbook *workbooks = xlsx_plan(writing->arena, result, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!plan_file(writing, written, path_join(writing->arena, folder, workbooks[i].name),
+                       (struct file_task){.workbook = &workbooks[i]}))
+            return false;
+    return true;
+}
+
 static bool plan_mode(struct writing *writing, const struct mode_outcome *mode, struct written *written)
 {
     struct arena *arena = writing->arena;
@@ -61,6 +75,8 @@ static bool plan_mode(struct writing *writing, const struct mode_outcome *mode, 
         if (ok && result->spec->has_own_database && !(exports & EXPORT_DATABASE))
             ok = plan_file(writing, written, path_join(arena, mode->recipe->folder, RESULTS_DATABASE),
                            (struct file_task){.result = result, .is_database = true});
+        if (ok && result->spec->workbook.name && exports == EXPORT_CSV)
+            ok = plan_workbooks(writing, written, mode->recipe->folder, result);
     }
     if (ok && written->file_count && (exports & EXPORT_NOTEBOOK)) {
         const char *text = notebook_text(arena, mode);
@@ -200,6 +216,7 @@ static void write_one(void *context, size_t index, size_t thread)
     if (index) {
         const struct file_task *file = &writing->files[index - 1];
         ok = file->is_database ? write_own_database(file, &error)
+             : file->workbook  ? xlsx_write(file->path, file->workbook, &error)
              : file->result    ? csv_write(file->path, file->result, &error)
              : file->fill      ? spool_write(file->path, file->fill, file->context, &error)
                                : file_write(file->path, file->bytes, file->size, &error);

@@ -12,6 +12,13 @@
     X(communication_bottleneck) \
     X(cluster_time_summary) \
     X(slow_rank) \
+    X(module_statistic) \
+    X(operator_mfu) \
+    X(calibrate_npu_gpu) \
+    X(mstx2commop) \
+    X(p2p_pairing) \
+    X(pp_chart) \
+    X(export_summary) \
     /* end of the list */
 // clang-format on
 

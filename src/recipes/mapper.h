@@ -35,6 +35,7 @@ struct mapper {
     struct interval step;
     struct emitted *emitted;
     size_t emitted_count;
+    struct edits *edits; /* see recipes/edit.h */
 };
 
 /* One of the round's needs; if it is not optional, this cannot fail. An optional table that the rank lacks is empty.

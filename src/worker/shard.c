@@ -1,6 +1,7 @@
 #include "worker/shard.h"
 
 #include "base/interrupt.h"
+#include "worker/edits.h"
 
 static enum rank_status status_of(const struct error *error)
 {
@@ -24,7 +25,7 @@ static const char *run_task(const struct wave *wave, const struct task *task, co
     reading->counts = (struct read_counts){0};
     reading->notes = NULL;
     reading->note_count = 0;
-    bool ok = round_map(&task->recipe->rounds[task->round], &mapper);
+    bool ok = round_map(&task->recipe->rounds[task->round], &mapper) && edits_apply(&mapper);
     struct partial_header header = {.mode = task->recipe->name,
                                     .mode_version = task->recipe->version,
                                     .round = (int64_t)task->round,
@@ -54,6 +55,8 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
             continue;
         size_t size;
         const char *bytes = run_task(wave, &wave->tasks[i], shard->location, &reading, profile, &size);
+        if (wave->tasks[i].recipe->rounds[wave->tasks[i].round].writes_files)
+            profile = rank_open(&reading, shard->location); /* what was read of its files may be out of date */
         ok = interrupt_check(error) && sink(context, i, bytes, size, error);
     }
     arena_reset(workplace->arena);

@@ -1,0 +1,14 @@
+/* A rank's kernels and collectives, with all that is known of each, as the peer's export_summary lists them. */
+#pragma once
+
+#include "recipes/mapper.h"
+
+struct kernel_details {
+    const struct table *details; /* the peer's columns, with times in microseconds */
+    const struct table *waits;   /* for the same rows: op_name, device_id, start_ns, duration_ns and wait_ns */
+};
+
+extern const struct need DETAILED_TASKS;
+
+/* The round must have DETAILED_TASKS among its needs. */
+bool kernel_details_read(struct mapper *mapper, struct kernel_details *result);
