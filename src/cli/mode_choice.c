@@ -30,6 +30,24 @@ static bool add_mode(const struct invocation *invocation, const char *name, bool
     return true;
 }
 
+static bool writes_files(const struct recipe *recipe)
+{
+    bool writes = false;
+    for (size_t round = 0; round < recipe_round_count(recipe); round++)
+        writes |= recipe->rounds[round].writes_files;
+    return writes;
+}
+
+/* Users' own recipes, and the modes that write to ranks, run only when they are named. */
+static bool add_everything(const struct invocation *invocation, struct mode_choice *choice, struct error *error)
+{
+    struct catalog catalog = catalog_built_in(invocation->arena);
+    for (size_t i = 0; i < catalog.count; i++)
+        if (!writes_files(catalog.recipes[i]) && !add_mode(invocation, catalog.recipes[i]->name, true, choice, error))
+            return false;
+    return true;
+}
+
 static bool is_some_modes_flag(const struct catalog *catalog, const char *name)
 {
     for (size_t i = 0; i < catalog->count; i++)
@@ -74,11 +92,17 @@ bool mode_choice_parse(const struct invocation *invocation, const char *names, s
 {
     *choice = (struct mode_choice){0};
     char *rest = arena_strdup(invocation->arena, names);
-    for (const char *name; (name = strsep(&rest, ","));)
-        if (!add_mode(invocation, name + strspn(name, " "), false, choice, error))
+    for (const char *name; (name = strsep(&rest, ","));) {
+        name += strspn(name, " ");
+        if (!(strcmp(name, EVERYTHING) ? add_mode(invocation, name, false, choice, error)
+                                       : add_everything(invocation, choice, error)))
             return false;
+    }
     for (size_t i = 0; i < invocation->mode_argument_count; i++)
         if (!apply_argument(invocation, &invocation->mode_arguments[i], choice, error))
             return false;
+    for (const struct mode_request *mode = choice->modes; mode < choice->modes + choice->count; mode++)
+        if (!mode->if_supported && !mode_request_check(mode, error))
+            return error_prefix(error, "%s", mode->recipe->name);
     return true;
 }

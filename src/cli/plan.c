@@ -8,7 +8,9 @@ enum { MOST_THREADS = 4096 };
 const struct flag ANALYSIS_FLAGS[] = {
     {"profiling_path", FLAG_PATH, "DIR", NULL, "The folder with the ranks' profiles, or one rank's folder",
      .letter = 'd'},
-    {"mode", FLAG_TEXT, "MODE[,MODE...]", "all", "What to work out; several modes share one scan", .letter = 'm'},
+    {"mode", FLAG_TEXT, "MODE[,MODE...]", "all",
+     "What to work out; several modes share one scan, and " EVERYTHING " runs each that the data supports",
+     .letter = 'm'},
     {"output_path", FLAG_PATH, "OUT", NULL, "Where cluster_analysis_output goes (default: DIR)", .letter = 'o'},
     {"export_type", FLAG_CHOICE, "db|notebook|text", NULL,
      "Write only the database, only CSV with a notebook, or only CSV (default: all of them)"},

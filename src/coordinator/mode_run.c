@@ -22,6 +22,16 @@ struct mode_run {
     size_t dependency_count;
 };
 
+bool mode_request_check(const struct mode_request *request, struct error *error)
+{
+    const char *name = request->recipe->side_input;
+    if (!name || settings_given(&request->flags, name))
+        return true;
+    const struct flag *flag = settings_find(&request->flags, name)->flag;
+    return error_set_kind(error, request->if_supported ? ERROR_LACKING : ERROR_USAGE, "it needs --%s %s. %s", name,
+                          flag->value_name, flag->help);
+}
+
 struct mode_run *mode_run_create(struct arena *arena, const struct mode_request *request,
                                  const struct run_context *context)
 {
@@ -44,6 +54,7 @@ struct mode_run *mode_run_create(struct arena *arena, const struct mode_request 
     for (size_t i = 0; i < capture->rank_count; i++)
         mode->ranks[i].is_selected = !context->rank_list || rank_set_has(*context->rank_list, capture->ranks[i].rank);
     mode->rank_notes = table_new(arena, "notes", "note:text, rank");
+    mode->has_failed = !mode_request_check(request, &mode->error);
     return mode;
 }
 

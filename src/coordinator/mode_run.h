@@ -11,6 +11,9 @@ struct mode_request {
     bool if_supported; /* lacking data for it on every rank is no fault */
 };
 
+/* False if the mode's side input was not given: wrong usage, unless the mode is wanted only `if_supported`. */
+bool mode_request_check(const struct mode_request *request, struct error *error);
+
 /* What all the modes of a run share. */
 struct run_context {
     const struct job *job;

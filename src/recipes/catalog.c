@@ -11,7 +11,12 @@
     X(mstx_sum) \
     X(communication_bottleneck) \
     X(cluster_time_summary) \
+    X(cluster_time_compare_summary) \
+    X(computational_op_masking) \
+    X(free_analysis) \
     X(slow_rank) \
+    X(freq_analysis) \
+    X(ep_load_balance) \
     X(module_statistic) \
     X(operator_mfu) \
     X(calibrate_npu_gpu) \
@@ -38,11 +43,12 @@ struct catalog catalog_built_in(struct arena *arena)
 const struct recipe *catalog_find(struct arena *arena, const struct catalog *catalog, const char *name,
                                   struct error *error)
 {
-    const char **names = ARENA_ARRAY(arena, const char *, catalog->count);
+    const char **names = ARENA_ARRAY(arena, const char *, catalog->count + 1);
     for (size_t i = 0; i < catalog->count; i++)
         if (!strcmp(names[i] = catalog->recipes[i]->name, name))
             return catalog->recipes[i];
-    const char *nearest = names_nearest(name, names, catalog->count);
+    names[catalog->count] = EVERYTHING;
+    const char *nearest = names_nearest(name, names, catalog->count + 1);
     error_set_kind(error, ERROR_USAGE, "there is no mode \"%s\"%s; `msprof-cluster modes` lists them", name,
                    nearest ? arena_printf(arena, " (did you mean %s?)", nearest) : "");
     return NULL;

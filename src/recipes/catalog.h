@@ -3,6 +3,9 @@
 
 #include "recipes/recipe.h"
 
+/* The name that stands for every built-in mode which only reads the ranks. */
+#define EVERYTHING "everything"
+
 struct catalog {
     const struct recipe **recipes;
     size_t count;

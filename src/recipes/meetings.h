@@ -10,7 +10,7 @@
 extern const struct need MEETING_TASKS;
 
 /* What meetings_name reads of COMMUNICATION_OP. */
-#define MEETING_COLUMNS "OpName=opName:text, GroupName=groupName:text, startNs, endNs, opId?"
+#define MEETING_COLUMNS "OpName=opName:text, GroupName=groupName:text?, startNs, endNs, opId?"
 
 /* BATCH is a batchSendRecv, whose partners differ from member to member. */
 enum operator_kind { OPERATOR_COLLECTIVE, OPERATOR_SEND, OPERATOR_RECEIVE, OPERATOR_BATCH };

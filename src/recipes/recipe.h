@@ -22,7 +22,8 @@ struct recipe {
     int version;          /* raise it when a map's output changes */
     const char *folder;   /* for its CSV files and notebook, below cluster_analysis_output */
     const struct flag *flags;
-    const char *after; /* "a, b": modes that run with it, and whose results its reduce can read */
+    const char *after;      /* "a, b": modes that run with it, and whose results its reduce can read */
+    const char *side_input; /* the flag that names an input which it cannot run without, such as a baseline */
     const struct result_spec *results[MOST_RESULTS]; /* those with fixed names */
     struct round rounds[MOST_ROUNDS];
 

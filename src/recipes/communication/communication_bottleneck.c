@@ -6,6 +6,8 @@
 #include "base/select.h"
 #include "base/sort.h"
 #include "recipes/communication/history.h"
+#include "recipes/meetings.h"
+#include "recipes/timed_events.h"
 
 /* Below this difference between the longest and the shortest duration, no rank is called slow. */
 static const double LEAST_DIFFERENCE = 0.05;
@@ -16,9 +18,7 @@ static const struct flag FLAGS[] = {
     {0},
 };
 
-#define OPERATOR_COLUMNS "name=opName:text, startNs, endNs, durationNs"
-static const struct need STEP_OPERATORS = {"COMMUNICATION_OP", OPERATOR_COLUMNS, STEP_LIES_IN};
-static const struct need OPERATORS = {"COMMUNICATION_OP", OPERATOR_COLUMNS};
+static const struct need OPERATORS = {"COMMUNICATION_OP", MEETING_COLUMNS ", durationNs"};
 
 static const struct result_spec REASONS = {
     "CommunicationBottleneck",
@@ -30,14 +30,16 @@ static const struct result_spec REASONS = {
 
 static const struct result_spec CAUSES = {
     "CommunicationBottleneckCauses", "causes.csv",
-    "The collectives to which a rank came late, with reasons drawn only from what came before each."};
+    "Those to which a rank came late. Groups are told apart by their full names, a send is matched with its receive, "
+    "and reasons are drawn only from what came before."};
 
-/* Times before 1970 are stray, and leaving them out keeps every difference within 64 bits. */
-static struct table *sound_operators(struct mapper *mapper, const struct need *need)
+/* The rank's longest operators, twice: with those that the peer takes for the same, and with those that they met. */
+enum matching { BY_NAME, BY_MEETING, MATCHINGS };
+static const char *const KEYS[MATCHINGS] = {"OpName", "GroupName, meeting"};
+
+static struct table *named_operators(struct mapper *mapper)
 {
-    const struct table *operators = table_drop_nulls(mapper->arena, map_read(mapper, need), "name");
-    operators = table_between(mapper->arena, operators, "startNs", 0, INT64_MAX / 2);
-    return table_between(mapper->arena, operators, "endNs", 0, INT64_MAX / 2);
+    return table_drop_nulls(mapper->arena, timed_read(mapper, &OPERATORS), "OpName");
 }
 
 static bool choose_target(struct reducer *reducer)
@@ -55,9 +57,14 @@ static bool choose_target(struct reducer *reducer)
 
 static bool map_longest(struct mapper *mapper)
 {
-    size_t count = (size_t)settings_int(mapper->flags, "top_num");
+    struct arena *arena = mapper->arena;
+    struct table *operators = named_operators(mapper);
+    if (!map_step(mapper, &mapper->step) || !meetings_name(mapper, operators))
+        return false;
+    operators = table_between(arena, operators, "startNs", mapper->step.start_ns, INT64_MAX);
+    operators = table_between(arena, operators, "endNs", 0, mapper->step.end_ns);
     map_emit(mapper, "longest",
-             table_top(mapper->arena, sound_operators(mapper, &STEP_OPERATORS), "-durationNs", count));
+             table_top(arena, operators, "-durationNs", (size_t)settings_int(mapper->flags, "top_num")));
     return true;
 }
 
@@ -65,7 +72,7 @@ static bool ask_all_ranks(struct reducer *reducer)
 {
     struct table *longest = reducer->state = reduce_gather(reducer, "longest");
     table_add_constant(longest, "target", INT(reducer->ranks.items[0]));
-    reduce_send(reducer, "names", table_select(reducer->arena, longest, "name"));
+    reduce_send(reducer, "names", table_select(reducer->arena, longest, "OpName, GroupName, meeting"));
     return longest->row_count || reduce_lacks(reducer, "no communication operator lies in the chosen step");
 }
 
@@ -73,10 +80,16 @@ static bool map_named(struct mapper *mapper)
 {
     struct arena *arena = mapper->arena;
     const struct table *names = table_list_find(mapper->inputs, "names");
-    struct table *named =
-        table_distinct(arena, table_join(arena, sound_operators(mapper, &OPERATORS), names, "name", JOIN_SEMI), "name");
-    table_add_constant(named, "rank", INT(mapper->rank));
-    map_emit(mapper, "named", named);
+    struct table *candidates[MATCHINGS] = {named_operators(mapper)};
+    candidates[BY_MEETING] = table_join(arena, candidates[BY_NAME], names, "GroupName", JOIN_SEMI);
+    if (!meetings_name(mapper, candidates[BY_MEETING]))
+        return false;
+    for (enum matching by = 0; by < MATCHINGS; by++) {
+        struct table *found =
+            table_distinct(arena, table_join(arena, candidates[by], names, KEYS[by], JOIN_SEMI), KEYS[by]);
+        table_add_constant(found, "rank", INT(mapper->rank));
+        map_emit(mapper, KEYS[by], found);
+    }
     return true;
 }
 
@@ -87,15 +100,26 @@ static bool has_slow_rank(const struct table *cases, size_t row)
 }
 
 /* The rank that came last waited least, so it has the shortest duration. */
+static const struct table *find_ends(struct reducer *reducer, const struct table *longest, const char *keys)
+{
+    struct arena *arena = reducer->arena;
+    const struct table *ends = table_aggregate(
+        arena, table_sort(arena, reduce_gather(reducer, keys), "-durationNs"), keys,
+        "fastRank=first(rank), fastStartNs=first(startNs), fastEndNs=first(endNs), fastNs=first(durationNs), "
+        "slowRank=last(rank), slowStartNs=last(startNs), slowEndNs=last(endNs), slowNs=last(durationNs)");
+    return table_join(arena, longest, ends, keys, JOIN_LEFT);
+}
+
 static bool ask_for_history(struct reducer *reducer)
 {
     struct arena *arena = reducer->arena;
-    const struct table *named = table_sort(arena, reduce_gather(reducer, "named"), "-durationNs");
-    const struct table *ends = table_aggregate(
-        arena, named, "name",
-        "fastRank=first(rank), fastStartNs=first(startNs), fastEndNs=first(endNs), fastNs=first(durationNs), "
-        "slowRank=last(rank), slowStartNs=last(startNs), slowEndNs=last(endNs), slowNs=last(durationNs)");
-    const struct table *cases = reducer->state = table_join(arena, reducer->state, ends, "name", JOIN_LEFT);
+    const struct table **matched = ARENA_ARRAY(arena, const struct table *, MATCHINGS);
+    for (enum matching by = 0; by < MATCHINGS; by++)
+        matched[by] = find_ends(reducer, reducer->state, KEYS[by]);
+    reducer->state = matched;
+    const struct table *compared[] = {
+        matched[BY_NAME], table_between(arena, matched[BY_MEETING], "kind", OPERATOR_COLLECTIVE, OPERATOR_COLLECTIVE)};
+    const struct table *cases = table_concat(arena, compared, COUNT_OF(compared));
     struct table *wanted = table_new(arena, "wanted", "rank, untilNs");
     for (size_t row = 0; row < cases->row_count; row++) {
         if (!has_slow_rank(cases, row))
@@ -130,7 +154,10 @@ static const struct text *exact_microseconds(struct arena *arena, int64_t ns)
 static void say_culprits(struct reducer *reducer, const struct table *cases, const struct table *slow)
 {
     struct arena *arena = reducer->arena;
-
+    size_t unmatched = cases->row_count - table_drop_nulls(arena, cases, "meeting")->row_count;
+    if (unmatched)
+        reduce_note(reducer, "the profile does not tell the partner of %zu of the longest sends and receives",
+                    unmatched);
     long long target = table_ints(cases, "target")[0];
     if (!slow->row_count) {
         reduce_say(reducer, NULL, "No rank came late to any of rank %lld's %zu longest collectives.", target,
@@ -144,39 +171,84 @@ static void say_culprits(struct reducer *reducer, const struct table *cases, con
                table_texts(slow, "reason")[0]->chars);
 }
 
+static struct arrival slow_of(const struct table *cases, size_t row)
+{
+    return arrival_of(cases, row, "slowRank", "slowStartNs", "slowEndNs");
+}
+
+static struct arrival fast_of(const struct table *cases, size_t row)
+{
+    return arrival_of(cases, row, "fastRank", "fastStartNs", "fastEndNs");
+}
+
+/* The two ends of a transfer run different work by design, so their histories are not compared. */
+static struct table *find_causes(struct reducer *reducer, const struct table *cases, const char **explained)
+{
+    struct arena *arena = reducer->arena;
+    struct table *causes = table_new(
+        arena, CAUSES.table, "communicationOp:text, groupName:text, slowRankId, fastRankId, lateNs, reason:text");
+    for (size_t row = 0; row < cases->row_count; row++) {
+        if (!has_slow_rank(cases, row))
+            continue;
+        struct arrival slow = slow_of(cases, row), fast = fast_of(cases, row);
+        int64_t late_ns = (fast.end_ns - fast.start_ns) - (slow.end_ns - slow.start_ns),
+                kind = table_ints(cases, "kind")[row];
+        bool slow_sends = (kind == OPERATOR_SEND) == (slow.rank == table_ints(cases, "target")[row]);
+        explained[row] = kind == OPERATOR_COLLECTIVE
+                             ? history_explain(reducer, slow, fast, false)
+                             : arena_printf(arena, "[Point-to-point] Rank %lld waited %s for rank %lld to %s.",
+                                            (long long)fast.rank, duration_format(arena, (double)late_ns),
+                                            (long long)slow.rank, slow_sends ? "send" : "receive");
+        TABLE_APPEND(causes, TEXT(table_texts(cases, "OpName")[row]), TEXT(table_texts(cases, "GroupName")[row]),
+                     INT(slow.rank), INT(fast.rank), INT(late_ns), TEXT(text_of(arena, explained[row])));
+    }
+    return causes;
+}
+
+static bool same_arrival(struct arrival a, struct arrival b)
+{
+    return a.rank == b.rank && a.start_ns == b.start_ns && a.end_ns == b.end_ns;
+}
+
+static const char *reason_like_peer(struct reducer *reducer, const struct table *const *matched, size_t row,
+                                    const char *cause)
+{
+    const struct table *cases = matched[BY_NAME];
+    struct arrival slow = slow_of(cases, row), fast = fast_of(cases, row);
+    if (!has_slow_rank(cases, row))
+        return fast.rank == NULL_INT ? "[Failed] No data found for the communication operator"
+                                     : "[Completed] No slow NPU detected: execution time difference is less than 0.05%";
+    /* Of the same two arrivals, only a reason that concerns the device differs from ours. */
+    bool is_ours = cause && !strncmp(cause, "[Host", strlen("[Host")) &&
+                   same_arrival(slow, slow_of(matched[BY_MEETING], row)) &&
+                   same_arrival(fast, fast_of(matched[BY_MEETING], row));
+    return is_ours ? cause : history_explain(reducer, slow, fast, true);
+}
+
 static bool explain(struct reducer *reducer)
 {
     struct arena *arena = reducer->arena;
-    const struct table *cases = reducer->state;
+    const struct table *const *matched = reducer->state, *cases = matched[BY_NAME];
+    const char **explained = ARENA_ZEROS(arena, const char *, cases->row_count);
+    const struct table *causes = find_causes(reducer, matched[BY_MEETING], explained);
     struct table *reasons = table_new(arena, REASONS.table,
                                       "startTime(us):text, endTime(us):text, duration(us):real, communicationOp:text, "
                                       "slowRankId, fastRankId, reason:text");
-    struct table *causes =
-        table_new(arena, CAUSES.table, "communicationOp:text, slowRankId, fastRankId, lateNs, reason:text");
+    size_t slow_count = 0;
     for (size_t row = 0; row < cases->row_count; row++) {
         struct arrival own = arrival_of(cases, row, "target", "startNs", "endNs");
-        struct arrival slow = arrival_of(cases, row, "slowRank", "slowStartNs", "slowEndNs");
-        struct arrival fast = arrival_of(cases, row, "fastRank", "fastStartNs", "fastEndNs");
-        const char *reason = fast.rank == NULL_INT
-                                 ? "[Failed] No data found for the communication operator"
-                                 : "[Completed] No slow NPU detected: execution time difference is less than 0.05%";
         bool has_slow = has_slow_rank(cases, row);
-        if (has_slow) {
-            const char *cause = history_explain(reducer, slow, fast, false);
-            TABLE_APPEND(causes, TEXT(table_texts(cases, "name")[row]), INT(slow.rank), INT(fast.rank),
-                         INT((fast.end_ns - fast.start_ns) - (slow.end_ns - slow.start_ns)),
-                         TEXT(text_of(arena, cause)));
-            reason = strncmp(cause, "[Device", strlen("[Device")) ? cause : history_explain(reducer, slow, fast, true);
-        }
+        slow_count += has_slow;
         TABLE_APPEND(reasons, TEXT(exact_microseconds(arena, own.start_ns)),
                      TEXT(exact_microseconds(arena, own.end_ns)),
                      REAL(round_like_python((double)(own.end_ns - own.start_ns) * 0.001, 3)),
-                     TEXT(table_texts(cases, "name")[row]), INT(has_slow ? slow.rank : NULL_INT),
-                     INT(has_slow ? fast.rank : NULL_INT), TEXT(text_of(arena, reason)));
+                     TEXT(table_texts(cases, "OpName")[row]), INT(has_slow ? slow_of(cases, row).rank : NULL_INT),
+                     INT(has_slow ? fast_of(cases, row).rank : NULL_INT),
+                     TEXT(text_of(arena, reason_like_peer(reducer, matched, row, explained[row]))));
     }
     say_culprits(reducer, cases, causes);
     /* pandas holds integers among nulls as reals, and nulls alone as text. */
-    const char *type = causes->row_count == cases->row_count ? "int" : causes->row_count ? "real" : "text";
+    const char *type = slow_count == cases->row_count ? "int" : slow_count ? "real" : "text";
     reduce_result(reducer, &REASONS,
                   table_select(arena, reasons,
                                arena_printf(arena,
@@ -190,13 +262,13 @@ static bool explain(struct reducer *reducer)
 const struct recipe communication_bottleneck_recipe = {
     .name = "communication_bottleneck",
     .question = "Who came last to one rank's longest collectives, and was its host or its device behind?",
-    .version = 1,
+    .version = 2,
     .folder = "CommunicatonBottleneckAnalysis", /* the peer's spelling */
     .flags = FLAGS,
     .results = {&REASONS, &CAUSES},
     .rounds = {{.reduce = choose_target},
-               {{&STEP_OPERATORS}, map_longest, ask_all_ranks},
-               {{&OPERATORS}, map_named, ask_for_history},
+               {{&OPERATORS, &GROUP_ROLES, &MEETING_TASKS}, map_longest, ask_all_ranks},
+               {{&OPERATORS, &GROUP_ROLES, &MEETING_TASKS}, map_named, ask_for_history},
                {{&HISTORY_TASKS, &HISTORY_KERNELS, &HISTORY_TRANSFERS, &HISTORY_CALLS, &HISTORY_OPERATORS,
                  &HISTORY_CONNECTIONS},
                 map_history,
