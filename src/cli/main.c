@@ -1,5 +1,6 @@
 /* Chooses the subcommand and runs it. */
 #include <errno.h>
+#include <sqlite3.h>
 #include <stdio.h>
 
 #include "base/interrupt.h"
@@ -72,6 +73,7 @@ static enum exit_code dispatch(struct arena *arena, char *const *words, size_t c
 int main(int argc, char **argv)
 {
     interrupt_install();
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* or every thread's allocations in SQLite would share one lock */
     struct arena *arena = arena_create();
     enum exit_code code = dispatch(arena, argv + 1, argc > 1 ? (size_t)argc - 1 : 0);
     arena_destroy(arena);

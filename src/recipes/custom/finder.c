@@ -108,15 +108,21 @@ const struct recipe *recipe_load(struct arena *arena, const char *path, struct e
     return recipe;
 }
 
+static bool is_named(const char *name, const char *wanted)
+{
+    return name && !strcasecmp(name, wanted);
+}
+
 bool recipe_check_apart(const struct recipe *custom, const struct recipe *other, struct error *error)
 {
     const char *kind = other->digest ? "recipe" : "built-in mode";
-    if (!strcasecmp(custom->name, other->name) || (other->folder && !strcasecmp(custom->folder, other->folder)))
+    if (is_named(other->name, custom->name) || is_named(other->folder, custom->folder))
         return error_set_kind(error, ERROR_USAGE, "the name %s clashes with the %s %s; rename the file", custom->name,
                               kind, other->name);
     for (size_t i = 0; i < MOST_RESULTS && custom->results[i]; i++)
         for (size_t o = 0; o < MOST_RESULTS && other->results[o]; o++)
-            if (other->results[o]->table && !strcasecmp(custom->results[i]->table, other->results[o]->table))
+            if (is_named(other->results[o]->table, custom->results[i]->table) ||
+                is_named(other->results[o]->view, custom->results[i]->table))
                 return error_set_kind(error, ERROR_USAGE, "the table %s clashes with that of the %s %s; rename it",
                                       custom->results[i]->table, kind, other->name);
     return true;

@@ -69,9 +69,10 @@ static int choose_access(sqlite3_vtab *base, sqlite3_index_info *info)
     struct access access = {.used = info->colUsed};
     for (int i = 0; i < info->nConstraint && access.key_count < MOST_ACCESS_KEYS; i++) {
         const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
-        if (constraint->usable && constraint->op == SQLITE_INDEX_CONSTRAINT_EQ && constraint->iColumn >= 0 &&
+        bool is_is = constraint->op == SQLITE_INDEX_CONSTRAINT_IS;
+        if (constraint->usable && (is_is || constraint->op == SQLITE_INDEX_CONSTRAINT_EQ) && constraint->iColumn >= 0 &&
             !strcasecmp(sqlite3_vtab_collation(info, i), "BINARY")) {
-            access.keys[access.key_count++].column = (size_t)constraint->iColumn;
+            access.keys[access.key_count++] = (struct access_key){(size_t)constraint->iColumn, .matches_null = is_is};
             info->aConstraintUsage[i].argvIndex = (int)access.key_count;
         }
     }
@@ -129,11 +130,12 @@ static bool load(struct virtual_table *table, uint64_t used)
 enum match { MATCH_KEYS, MATCH_NONE, MATCH_UNKNOWN };
 
 /* Where SQL's rules for comparing unlike types would matter, the match is left to SQLite. */
-static enum match convert_key(sqlite3_value *given, struct buffer *room, struct value *key)
+static enum match convert_key(sqlite3_value *given, bool matches_null, struct buffer *room, struct value *key)
 {
     int type = sqlite3_value_type(given);
+    key->cell = cell_null(key->type);
     if (type == SQLITE_NULL)
-        return MATCH_NONE;
+        return matches_null ? MATCH_KEYS : MATCH_NONE;
     if (key->type == COLUMN_TEXT) {
         const unsigned char *chars = type == SQLITE_TEXT ? sqlite3_value_text(given) : NULL;
         if (!chars)
@@ -145,10 +147,9 @@ static enum match convert_key(sqlite3_value *given, struct buffer *room, struct 
         key->cell.t = (const struct text *)room->bytes;
         return MATCH_KEYS;
     }
-    double real = type <= SQLITE_FLOAT ? sqlite3_value_double(given) : 0;
     if (type > SQLITE_FLOAT)
         return MATCH_UNKNOWN;
-    *key = key->type == COLUMN_REAL ? REAL(real) : INT(sqlite3_value_int64(given));
+    *key = key->type == COLUMN_REAL ? REAL(sqlite3_value_double(given)) : INT(sqlite3_value_int64(given));
     return MATCH_KEYS;
 }
 
@@ -182,7 +183,7 @@ static int start(sqlite3_vtab_cursor *base, int plan_number, const char *unused,
     for (int i = 0; i < count; i++) {
         keys[i].type = table->relation.model->columns[access.keys[i].column].type;
         cursor->key_texts[i].arena = table->sandbox->arena;
-        enum match match = convert_key(given[i], &cursor->key_texts[i], &keys[i]);
+        enum match match = convert_key(given[i], access.keys[i].matches_null, &cursor->key_texts[i], &keys[i]);
         if (match == MATCH_NONE)
             return SQLITE_OK;
         if (match == MATCH_UNKNOWN)
@@ -233,8 +234,9 @@ static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *context, int in
         sqlite3_result_int64(context, cell.i);
     else if (column->type == COLUMN_REAL)
         sqlite3_result_double(context, cell.r);
-    else
-        sqlite3_result_text(context, cell.t->chars, (int)cell.t->size, SQLITE_STATIC);
+    else /* given no size, SQLite knows that a NUL ends the text, and never copies it to add one */
+        sqlite3_result_text(context, cell.t->chars, strlen(cell.t->chars) == cell.t->size ? -1 : (int)cell.t->size,
+                            SQLITE_STATIC);
     return SQLITE_OK;
 }
 

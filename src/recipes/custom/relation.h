@@ -13,7 +13,7 @@ struct access {
     size_t key_count;
     struct access_key {
         size_t column;
-        bool descending;
+        bool descending, matches_null;
     } keys[MOST_ACCESS_KEYS];
 };
 

@@ -95,7 +95,7 @@ static bool prepare(struct spill *spill, struct spill_cursor *cursor, const stru
     for (size_t i = 0; i < access->key_count; i++) {
         buffer_printf(&keys, "%sc%zu%s", i ? ", " : "", access->keys[i].column,
                       access->keys[i].descending ? " DESC" : "");
-        buffer_printf(&tests, " %s c%zu = ?", i ? "AND" : "WHERE", access->keys[i].column);
+        buffer_printf(&tests, " %s c%zu IS ?", i ? "AND" : "WHERE", access->keys[i].column);
     }
     const char *list = buffer_string(&keys), *select = "SELECT rowid, * FROM t ORDER BY rowid";
     const char *index = arena_printf(arena, "CREATE INDEX IF NOT EXISTS \"%s\" ON t (%s)", list, list);
