@@ -63,7 +63,7 @@ int64_t identity_world_size(const struct location *location, const char *scratch
 {
     struct reading reading = {arena_create(), 1, scratch_folder};
     struct rank *rank = rank_open(&reading, location);
-    int64_t size = location->form == FORM_DATABASE ? size_from_metadata(rank) : 0;
+    int64_t size = location->form != FORM_RAW ? size_from_metadata(rank) : 0;
     if (size <= 0 && location->analysis)
         size = size_from_links(rank);
     arena_destroy(reading.arena);

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/select.h"
 #include "profile/db/source.h"
+#include "profile/text/source.h"
 
 /* A source is opened at its first use, and a failure to open is remembered. */
 struct lazy_source {
@@ -41,7 +42,7 @@ static struct source *open_main(struct rank *rank, struct error *error)
     else if (location->form == FORM_DATABASE)
         return database_source_open(rank->reading, location->database, error);
     else if (location->form == FORM_TEXT)
-        error_set_kind(error, ERROR_LACKING, "it was exported as text only; export it with export_type=Db");
+        return text_source_open(rank->reading, location, error);
     else
         error_set(error, "it has not been parsed; run %s on its folder",
                   location->layout == LAYOUT_PYTORCH ? "torch_npu.profiler.profiler.analyse" : "msprof --export=on");
