@@ -25,6 +25,7 @@ extern "C" {
 #define MSPROF_CLUSTER_ABI 1
 #define MSPROF_CLUSTER_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+/* NOLINTBEGIN(readability-redundant-declaration): the program checks these against its own */
 struct arena;
 struct mapper;
 struct need;
@@ -179,6 +180,7 @@ struct table *table_describe(struct arena *arena, const struct table *table, con
 struct table *table_describe_with_runs(struct arena *arena, const struct table *table, const char *keys,
                                        const char *value);
 struct table *table_describe_runs(struct arena *arena, const struct table *table, const char *keys);
+/* NOLINTEND(readability-redundant-declaration) */
 
 #ifdef __cplusplus
 }
