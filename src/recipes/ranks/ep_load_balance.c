@@ -39,10 +39,14 @@ static bool map(struct mapper *mapper)
         return false;
     struct table *kernels = table_where(arena, map_read(mapper, &KERNELS), "opType", text_is, "GroupedMatmul");
     kernels = table_join(arena, map_read(mapper, &RUNS), kernels, "globalTaskId", JOIN_INNER);
+    struct groups distinct = groups_find(arena, kernels, "inputShapes");
     const struct text **shapes = table_texts(kernels, "inputShapes");
     int64_t *tokens = table_add_ints(kernels, "tokens");
-    for (size_t row = 0; row < kernels->row_count; row++)
-        tokens[row] = shapes[row] ? tokens_of_shapes(shapes[row]->chars, shapes[row]->size) : NULL_INT;
+    for (size_t row = 0; row < kernels->row_count; row++) {
+        uint32_t first = distinct.first_row[distinct.of_row[row]];
+        if (shapes[row])
+            tokens[row] = first < row ? tokens[first] : tokens_of_shapes(shapes[row]->chars, shapes[row]->size);
+    }
     if (!kernels->row_count) /* a pipeline stage may have no experts */
         return true;
     struct table *total =

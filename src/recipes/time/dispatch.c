@@ -1,6 +1,7 @@
 #include "recipes/time/dispatch.h"
 
 #include "base/join.h"
+#include "base/select.h"
 
 const struct need DISPATCH_CALLS = {"CANN_API", "connectionId, callStartNs=startNs, callEndNs=endNs", .optional = true};
 const struct need DISPATCH_LINKS = {"CONNECTION_IDS", "link=id, connectionId", .optional = true};
@@ -13,12 +14,29 @@ bool dispatch_read(struct mapper *mapper, struct dispatch *dispatch)
            (dispatch->operators = map_read(mapper, &DISPATCH_OPERATORS));
 }
 
+/* A left join of few rows with many. One pass over the many, against a flag for the low digits of each key that is
+ * wanted, leaves almost none of them to be indexed. */
+static struct table *join_few(struct arena *arena, const struct table *few, const struct table *many, const char *key)
+{
+    enum { SLOTS = 1 << 15 };
+    bool *is_wanted = ARENA_ZEROS(arena, bool, SLOTS);
+    const int64_t *wanted = table_ints(few, key), *keys = table_ints(many, key);
+    for (size_t row = 0; row < few->row_count; row++)
+        is_wanted[(uint64_t)wanted[row] % SLOTS] |= wanted[row] != NULL_INT;
+    uint32_t *rows = ARENA_ARRAY(arena, uint32_t, few->row_count ? many->row_count : 0);
+    size_t count = 0;
+    for (size_t row = 0, end = few->row_count ? many->row_count : 0; row < end; row++)
+        if (is_wanted[(uint64_t)keys[row] % SLOTS])
+            rows[count++] = (uint32_t)row;
+    return table_join(arena, few, table_take(arena, many, rows, count), key, JOIN_LEFT);
+}
+
 struct table *dispatch_join(struct arena *arena, const struct dispatch *dispatch, const struct table *events)
 {
     static const char *const TIMES[] = {"callStartNs", "callEndNs", "operatorEndNs"};
-    struct table *joined = table_join(arena, events, dispatch->calls, "connectionId", JOIN_LEFT);
-    joined = table_join(arena, joined, dispatch->links, "connectionId", JOIN_LEFT);
-    joined = table_join(arena, joined, dispatch->operators, "link", JOIN_LEFT);
+    struct table *joined = join_few(arena, events, dispatch->calls, "connectionId");
+    joined = join_few(arena, joined, dispatch->links, "connectionId");
+    joined = join_few(arena, joined, dispatch->operators, "link");
     /* Leaving out stray times keeps every difference, and the difference of two, within 64 bits. */
     for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
         int64_t *times = table_ints(joined, TIMES[i]);
@@ -26,4 +44,34 @@ struct table *dispatch_join(struct arena *arena, const struct dispatch *dispatch
             times[row] = (uint64_t)times[row] < INT64_MAX / 2 ? times[row] : NULL_INT;
     }
     return joined;
+}
+
+static bool has_null(const struct table *table, const char *column)
+{
+    return table_drop_nulls(table->arena, table_select(table->arena, table, column), column)->row_count <
+           table->row_count;
+}
+
+struct dispatch_holes dispatch_find_holes(struct arena *arena, const struct dispatch *dispatch,
+                                          const struct table *events)
+{
+    struct arena_mark mark = arena_mark(arena);
+    events = table_select(arena, events, "connectionId");
+    const uint32_t *call = table_lookup(arena, events, dispatch->calls, "connectionId");
+    bool *keep = ARENA_ARRAY(arena, bool, events->row_count);
+    for (size_t row = 0; row < events->row_count; row++)
+        keep[row] = call[row] == NO_ROW;
+    const struct table *uncalled = table_filter(arena, events, keep);
+    struct dispatch_holes holes = {uncalled->row_count > 0,
+                                   has_null(dispatch_join(arena, dispatch, uncalled), "operatorEndNs")};
+    /* That usually settles it. If not, the rest have calls, whose ids are dense and so quick to join. */
+    if (!holes.in_operators) {
+        for (size_t row = 0; row < events->row_count; row++)
+            keep[row] = !keep[row] && (!row || call[row] != call[row - 1]);
+        events = table_join(arena, table_filter(arena, events, keep), dispatch->links, "connectionId", JOIN_LEFT);
+        holes.in_operators =
+            has_null(table_join(arena, events, dispatch->operators, "link", JOIN_LEFT), "operatorEndNs");
+    }
+    arena_rewind(arena, mark);
+    return holes;
 }

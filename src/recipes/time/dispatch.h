@@ -14,3 +14,10 @@ bool dispatch_read(struct mapper *mapper, struct dispatch *dispatch);
 /* `events`, which have a `connectionId`, with `callStartNs`, `callEndNs` and `operatorEndNs`; these are null where
  * unknown. As in SQL, an event is repeated if several operators claim it. */
 struct table *dispatch_join(struct arena *arena, const struct dispatch *dispatch, const struct table *events);
+
+/* Whether dispatch_join would leave any of the events without a call, and any without an operator. */
+struct dispatch_holes {
+    bool in_calls, in_operators;
+};
+struct dispatch_holes dispatch_find_holes(struct arena *arena, const struct dispatch *dispatch,
+                                          const struct table *events);

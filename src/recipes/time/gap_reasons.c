@@ -74,26 +74,6 @@ static const struct text *describe_tasks(struct arena *arena, const struct table
                        microseconds(arena, MAX_OF(longest_ns, gap.end_ns - gap.start_ns)));
 }
 
-/* pandas turns a column with a null into doubles, which hold a timestamp to 256 ns. */
-struct rounding {
-    bool of_calls, of_operators;
-};
-
-static bool has_null(struct arena *arena, const struct table *table, const char *column)
-{
-    return table_drop_nulls(arena, table_select(arena, table, column), column)->row_count < table->row_count;
-}
-
-static struct rounding find_rounding(struct arena *arena, const struct table *tasks, const struct dispatch *dispatch)
-{
-    /* A task with no call usually has no operator either, which spares joining them all. */
-    tasks = table_select(arena, tasks, "connectionId");
-    const struct table *uncalled = table_join(arena, tasks, dispatch->calls, "connectionId", JOIN_ANTI);
-    bool is_known = uncalled->row_count && has_null(arena, dispatch_join(arena, dispatch, uncalled), "operatorEndNs");
-    return (struct rounding){uncalled->row_count > 0,
-                             is_known || has_null(arena, dispatch_join(arena, dispatch, tasks), "operatorEndNs")};
-}
-
 /* PYTORCH_API's times are text, which pandas reads by adding up 17 digits in a double and scaling the sum. */
 static int64_t parsed_like_pandas(int64_t ns)
 {
@@ -114,20 +94,21 @@ struct launch {
     int64_t operator_end_ns, start_ns, end_ns;
 };
 
-/* The peer has 0 for an unknown time. */
-static int64_t call_time(int64_t ns, struct rounding rounding)
+/* The peer has 0 for an unknown time. pandas turns a column with a null into doubles, which hold a timestamp to 256 ns.
+ */
+static int64_t call_time(int64_t ns, struct dispatch_holes holes)
 {
-    return ns == NULL_INT ? 0 : rounding.of_calls ? (int64_t)(double)ns : ns;
+    return ns == NULL_INT ? 0 : holes.in_calls ? (int64_t)(double)ns : ns;
 }
 
-static struct launch launch_at(const struct table *launches, size_t row, struct rounding rounding)
+static struct launch launch_at(const struct table *launches, size_t row, struct dispatch_holes holes)
 {
     int64_t operator_end = table_ints(launches, "operatorEndNs")[row];
     if (operator_end == NULL_INT)
         return (struct launch){0};
-    return (struct launch){true, rounding.of_operators ? parsed_like_pandas(operator_end) : operator_end,
-                           call_time(table_ints(launches, "callStartNs")[row], rounding),
-                           call_time(table_ints(launches, "callEndNs")[row], rounding)};
+    return (struct launch){true, holes.in_operators ? parsed_like_pandas(operator_end) : operator_end,
+                           call_time(table_ints(launches, "callStartNs")[row], holes),
+                           call_time(table_ints(launches, "callEndNs")[row], holes)};
 }
 
 /* A row for each of `rows`: of several operators, the last or the first. */
@@ -172,11 +153,11 @@ void gap_reasons_add(struct arena *arena, struct table *gaps, const struct table
         reasons[gap] = describe_tasks(
             arena, busy[i], (struct interval){table_ints(gaps, "startNs")[gap], table_ints(gaps, "endNs")[gap]});
     }
-    struct rounding rounding = find_rounding(arena, tasks, dispatch);
+    struct dispatch_holes holes = dispatch_find_holes(arena, dispatch, tasks);
     const struct table *befores = launches_of(arena, tasks, near.before, count, dispatch, "last");
     const struct table *afters = launches_of(arena, tasks, near.after, count, dispatch, "first");
     for (size_t gap = 0; gap < count; gap++) {
-        struct launch before = launch_at(befores, gap, rounding), after = launch_at(afters, gap, rounding);
+        struct launch before = launch_at(befores, gap, holes), after = launch_at(afters, gap, holes);
         if (reasons[gap])
             continue;
         if (near.before[gap] == NO_ROW || near.after[gap] == NO_ROW) {

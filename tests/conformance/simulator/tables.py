@@ -26,6 +26,7 @@ _FLOW_IDS = 200_000_000
 _MSTX_IDS = 4_000_000_000
 
 NOTIFY_RECORD_NS = 600
+_AI_CPU_STREAM = 40  # added to the group's own stream
 
 
 class Tensors(NamedTuple):
@@ -65,6 +66,7 @@ class EventTables:
         self._python, self._queue, self._autograd = (self._pid << 32 | self._pid + n for n in range(3))
         self._on_device = job.level != "none"
         self._with_comm_tasks = self._on_device and job.layout != "msmonitor"
+        self._with_ai_cpu = job.ai_cpu
         self._kernel_facts: dict[Kernel, tuple[int, tuple[int, ...]]] = {}
         self._connections = 0
 
@@ -181,6 +183,14 @@ class EventTables:
         )  # fmt: skip
         if self._with_comm_tasks:
             self._add_communication_tasks(run, launch, len(operators))
+        if self._with_ai_cpu:
+            self._add_ai_cpu_kernel(run, launch)
+
+    def _add_ai_cpu_kernel(self, run: CommRun, launch: int) -> None:
+        """It starts a little before its operator, and ends a little before it too."""
+        name = self.strings[f"{run.kind.lower()}AicpuKernel"]
+        task = self._task(run.start - 1500, run.end - 100, launch, "KERNEL_AICPU", run.stream + _AI_CPU_STREAM)
+        self.rows["COMMUNICATION_SCHEDULE_TASK_INFO"].append((name, task, self.strings["AI_CPU"], name))
 
     def _add_communication_tasks(self, run: CommRun, launch: int, op_id: int) -> None:
         """Announce, wait for the others, move the data, announce again, wait for the slowest."""
