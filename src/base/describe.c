@@ -31,15 +31,15 @@ static void store(union cell *const outputs[OUTPUTS], size_t row, const struct s
         outputs[Q1 + i][row].r = count > 0 ? statistics->quartiles[i] : NULL_REAL;
 }
 
-/* Each group's values, one group after another: as distances from `least` if `width` is 4, or whole if it is 8. */
-static ALWAYS_INLINE void *gather(struct arena *arena, const struct groups *groups, const int64_t *values,
-                                  int64_t least, size_t width)
+/* Each group's values, one group after another: in `width` bytes each. NULL if some value does not fit in those. */
+static ALWAYS_INLINE void *gather(struct arena *arena, const struct groups *groups, const int64_t *values, size_t width)
 {
     char *gathered = arena_alloc(arena, groups->row_count, width);
     uint32_t *next = ARENA_ARRAY(arena, uint32_t, groups->count);
     for (uint32_t group = 0, start = 0; group < groups->count; start += groups->sizes[group++])
         next[group] = start;
     const uint32_t *of_row = groups->of_row;
+    uint64_t bits = 0;
     size_t row = 0, count = groups->row_count;
     for (size_t places[LOAD_BATCH]; row + LOAD_BATCH <= count; row += LOAD_BATCH) {
         FOR_BATCH (i)
@@ -48,12 +48,16 @@ static ALWAYS_INLINE void *gather(struct arena *arena, const struct groups *grou
         FOR_BATCH (i)
             places[i] = next[places[i]]++;
         LOADS_FIRST();
-        FOR_BATCH (i)
-            memcpy(gathered + places[i] * width, &(int64_t){values[row + i] - least}, width);
+        FOR_BATCH (i) {
+            memcpy(gathered + places[i] * width, &values[row + i], width);
+            bits |= (uint64_t)values[row + i];
+        }
     }
-    for (; row < count; row++)
-        memcpy(gathered + next[of_row[row]]++ * width, &(int64_t){values[row] - least}, width);
-    return gathered;
+    for (; row < count; row++) {
+        memcpy(gathered + next[of_row[row]]++ * width, &values[row], width);
+        bits |= (uint64_t)values[row];
+    }
+    return width == sizeof bits || bits <= UINT32_MAX ? gathered : NULL;
 }
 
 static struct table *describe(struct arena *arena, const struct table *table, const char *keys, const char *value,
@@ -65,17 +69,21 @@ static struct table *describe(struct arena *arena, const struct table *table, co
     add_outputs(result, outputs);
     union cell *runs = with_runs ? table_add_column(result, "run", COLUMN_BLOB, NULL) : NULL;
     const int64_t *cells = table_ints(table, value);
-    struct int_range range = ints_range(cells, table->row_count);
+
     uint32_t largest = 0;
     for (size_t group = 0; group < groups.count; group++)
         largest = MAX_OF(largest, groups.sizes[group]);
-    uint32_t *offsets = int_range_is_narrow(range) ? gather(arena, &groups, cells, range.least, sizeof *offsets) : NULL;
-    int64_t *room = offsets ? ARENA_ARRAY(arena, int64_t, largest) : gather(arena, &groups, cells, 0, sizeof *room);
+    /* Nearly all durations are under 4 seconds, so it pays to try 32 bits first and look afterwards. */
+    struct arena_mark mark = arena_mark(arena);
+    uint32_t *offsets = gather(arena, &groups, cells, sizeof *offsets);
+    if (!offsets)
+        arena_rewind(arena, mark);
+    int64_t *room = offsets ? ARENA_ARRAY(arena, int64_t, largest) : gather(arena, &groups, cells, sizeof *room);
     for (size_t group = 0, start = 0; group < groups.count; start += groups.sizes[group++]) {
         size_t count = groups.sizes[group], nulls = 0;
         int64_t *values = offsets ? room : room + start;
         if (offsets)
-            sort_offsets(arena, offsets + start, count, range.least, values);
+            sort_offsets(arena, offsets + start, count, 0, values);
         else
             sort_ints(arena, values, count);
         while (nulls < count && values[nulls] == NULL_INT)

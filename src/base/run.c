@@ -3,7 +3,7 @@
 #include "base/cpu.h"
 #include "base/sort.h"
 
-enum { BLOCK_VALUES = 64, BLOCK_HEAD = 9, BIN_FRACTION_BITS = 6, BINS = 65 << BIN_FRACTION_BITS };
+enum { BLOCK_VALUES = 64, BLOCK_HEAD = 9, BIN_FRACTION_BITS = 8, FEWEST_TO_SELECT = 4096 };
 
 /* Sums that can be added in any order. `squares` wraps; see squared_deviations. */
 struct __attribute__((packed)) moments {
@@ -16,7 +16,7 @@ struct __attribute__((packed)) moments {
 struct block {
     int64_t first, last;
     const char *offsets;
-    uint32_t count, width;
+    uint16_t count, width, first_bin, last_bin;
 };
 
 struct blocks {
@@ -82,6 +82,13 @@ static int64_t block_value(const struct block *block, size_t index)
     else
         memcpy(&offset, at, 8);
     return (int64_t)((uint64_t)block->first + offset);
+}
+
+static int64_t *unpack_block(struct block block, int64_t *to)
+{
+    for (size_t i = 0; i < block.count; i++)
+        to[i] = block_value(&block, i);
+    return to + block.count;
 }
 
 VECTORISED static struct moments moments_of(const int64_t *values, size_t count)
@@ -173,7 +180,7 @@ static bool read_blocks(const struct text *run, size_t value_count, struct block
 {
     const char *at = run->chars + sizeof(struct moments), *end = run->chars + run->size;
     while (value_count) {
-        struct block block = {.count = (uint32_t)MIN_OF(value_count, (size_t)BLOCK_VALUES)};
+        struct block block = {.count = (uint16_t)MIN_OF(value_count, (size_t)BLOCK_VALUES)};
         if (end - at < BLOCK_HEAD)
             return false;
         memcpy(&block.first, at, sizeof block.first);
@@ -199,41 +206,36 @@ static size_t bin_of(int64_t value, int64_t least)
     return ((size_t)dropped << BIN_FRACTION_BITS) + (distance >> dropped);
 }
 
-/* The values in bins `low` to `high`, sorted, and how many lie below them. */
-static int64_t *unpack_bins(struct arena *arena, struct blocks blocks, int64_t least, size_t low, size_t high,
-                            size_t *below, size_t *count)
+/* The sorted values of the blocks that reach into bins `low` to `high`, and how many lie in the blocks wholly below.
+ * Within those bins, a value's place among them is then its place in the whole, less that number. */
+static int64_t *unpack_bins(struct arena *arena, struct blocks blocks, size_t low, size_t high, size_t *below,
+                            size_t *count)
 {
-    size_t room = 0;
-    for (const struct block *block = blocks.items; block < blocks.items + blocks.count; block++)
-        room += bin_of(block->last, least) >= low && bin_of(block->first, least) <= high ? block->count : 0;
-    int64_t *values = ARENA_ARRAY(arena, int64_t, room);
-    size_t skipped = 0, kept = 0;
+    const struct block **reaching = ARENA_ARRAY(arena, const struct block *, blocks.count);
+    size_t skipped = 0, reaching_count = 0;
     for (const struct block *block = blocks.items; block < blocks.items + blocks.count; block++) {
-        if (bin_of(block->last, least) < low) {
+        if (block->last_bin < low)
             skipped += block->count;
-            continue;
-        }
-        if (bin_of(block->first, least) > high)
-            continue;
-        for (size_t i = 0; i < block->count; i++) {
-            size_t bin = bin_of(values[kept] = block_value(block, i), least);
-            skipped += bin < low;
-            kept += bin >= low && bin <= high;
-        }
+        else if (block->first_bin <= high)
+            reaching[reaching_count++] = block;
     }
-    sort_ints(arena, values, kept);
+    int64_t *values = ARENA_ARRAY(arena, int64_t, reaching_count * BLOCK_VALUES), *to = values;
+    for (size_t i = 0; i < reaching_count; i++)
+        to = unpack_block(*reaching[i], to);
     *below = skipped;
-    *count = kept;
+    *count = (size_t)(to - values);
+    sort_ints(arena, values, *count);
     return values;
 }
 
 /* Counting each block at its first value, and again at its last, brackets a quartile without unpacking anything. */
 static bool select_quartiles(struct arena *arena, struct blocks blocks, struct statistics *statistics)
 {
-    size_t *by_first = ARENA_ZEROS(arena, size_t, BINS), *by_last = ARENA_ZEROS(arena, size_t, BINS);
-    for (const struct block *block = blocks.items; block < blocks.items + blocks.count; block++) {
-        by_first[bin_of(block->first, statistics->min)] += block->count;
-        by_last[bin_of(block->last, statistics->min)] += block->count;
+    size_t bins = bin_of(statistics->max, statistics->min) + 1;
+    size_t *by_first = ARENA_ZEROS(arena, size_t, bins), *by_last = ARENA_ZEROS(arena, size_t, bins);
+    for (struct block *block = blocks.items; block < blocks.items + blocks.count; block++) {
+        by_first[block->first_bin = (uint16_t)bin_of(block->first, statistics->min)] += block->count;
+        by_last[block->last_bin = (uint16_t)bin_of(block->last, statistics->min)] += block->count;
     }
     for (size_t which = 1, quarters, below, count; which <= 3; which++) {
         size_t place = quartile_place((size_t)statistics->count, which, &quarters), low = 0, high = 0;
@@ -242,7 +244,7 @@ static bool select_quartiles(struct arena *arena, struct blocks blocks, struct s
         for (size_t at_least = by_last[0]; at_least <= place + (quarters != 0); at_least += by_last[high])
             high++;
         struct arena_mark mark = arena_mark(arena);
-        const int64_t *values = unpack_bins(arena, blocks, statistics->min, low, high, &below, &count);
+        const int64_t *values = unpack_bins(arena, blocks, low, high, &below, &count);
         if (place < below || place + (quarters != 0) >= below + count)
             return false;
         statistics->quartiles[which - 1] = interpolate(values + place - below, quarters);
@@ -255,8 +257,7 @@ static struct statistics unpack_all(struct arena *arena, struct blocks blocks, s
 {
     int64_t *values = ARENA_ARRAY(arena, int64_t, count), *to = values;
     for (const struct block *block = blocks.items; block < blocks.items + blocks.count; block++)
-        for (size_t i = 0; i < block->count; i++)
-            *to++ = block_value(block, i);
+        to = unpack_block(*block, to);
     sort_ints(arena, values, count);
     return run_from_sorted(arena, values, count, NULL);
 }
@@ -283,7 +284,7 @@ static bool merge(struct arena *arena, const struct text *const *runs, size_t co
         statistics->max = MAX_OF(statistics->max, blocks.items[i].last);
     }
     /* Where runs are only a block or two long, every block brackets every quartile. */
-    if (total.count < BINS || block_count < 3 * count || !moments_suffice(statistics)) {
+    if (total.count < FEWEST_TO_SELECT || block_count < 3 * count || !moments_suffice(statistics)) {
         *statistics = unpack_all(arena, blocks, total.count);
         return true;
     }

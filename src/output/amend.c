@@ -36,10 +36,12 @@ static bool put_column(struct sqlite_writer *writer, const struct edit *edit, st
     if (!rowids)
         return false;
     bool exists = !sqlite3_table_column_metadata(writer->db, "main", edit->name, name, NULL, NULL, NULL, NULL, NULL);
-    bool ok = exists ? sqlite_writer_exec(writer, error, "UPDATE %s SET %s = NULL WHERE %s NOTNULL", table, column, column)
-                     : sqlite_writer_exec(writer, error, "ALTER TABLE %s ADD COLUMN %s TEXT", table, column);
+    bool ok = exists
+                  ? sqlite_writer_exec(writer, error, "UPDATE %s SET %s = NULL WHERE %s NOTNULL", table, column, column)
+                  : sqlite_writer_exec(writer, error, "ALTER TABLE %s ADD COLUMN %s TEXT", table, column);
     sqlite3_stmt *update = NULL;
-    ok = ok && prepare(writer, arena_printf(arena, "UPDATE %s SET %s = ? WHERE rowid = ?", table, column), &update, error);
+    ok = ok &&
+         prepare(writer, arena_printf(arena, "UPDATE %s SET %s = ? WHERE rowid = ?", table, column), &update, error);
     for (size_t row = 0; ok && row < edit->table->row_count; row++) {
         if (!cells[row])
             continue;

@@ -168,11 +168,9 @@ static lxw_error write_book(struct arena *arena, const struct xlsx *xlsx, lxw_wo
 bool xlsx_write(const char *path, const struct workbook *workbook, struct error *error)
 {
     /* Each release has a new number, though these functions stay the same. */
-    static const char *const FILES[] = {"libxlsxwriter.so.4",  "libxlsxwriter.so.5",
-                                        "libxlsxwriter.so.6",  "libxlsxwriter.so.7",
-                                        "libxlsxwriter.so.8",  "libxlsxwriter.so.9",
-                                        "libxlsxwriter.so.10", "libxlsxwriter.so.11",
-                                        "libxlsxwriter.so",    NULL};
+    static const char *const FILES[] = {
+        "libxlsxwriter.so.4", "libxlsxwriter.so.5",  "libxlsxwriter.so.6",  "libxlsxwriter.so.7", "libxlsxwriter.so.8",
+        "libxlsxwriter.so.9", "libxlsxwriter.so.10", "libxlsxwriter.so.11", "libxlsxwriter.so",   NULL};
     static const char *const NAMES[] = {XLSX_FUNCTIONS(DYNLIB_NAME) NULL};
     struct xlsx xlsx;
     if (!dynlib_load(FILES, NAMES, &xlsx, error))

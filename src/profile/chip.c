@@ -24,8 +24,8 @@ static const char *find_info(struct arena *arena, const char *folder)
         const char *name = entries[i].name;
         if (is_device)
             found = is_numbered(name, "info.json.") ? path_join(arena, folder, name) : NULL;
-        else if (is_numbered(name, "device_") ||
-                 (!strncmp(name, "PROF_", strlen("PROF_")) && strncmp(path_name(folder), "PROF_", strlen("PROF_")) != 0))
+        else if (is_numbered(name, "device_") || (!strncmp(name, "PROF_", strlen("PROF_")) &&
+                                                  strncmp(path_name(folder), "PROF_", strlen("PROF_")) != 0))
             found = find_info(arena, path_join(arena, folder, name));
     }
     return found;
@@ -46,7 +46,8 @@ bool chip_read(struct arena *arena, const struct location *location, struct chip
     enum { MOST_BYTES = 16 << 20 };
     const char *path = find_info(arena, location->path);
     if (!path)
-        return error_set_kind(error, ERROR_LACKING, "the chip's peak is not known: there is no PROF_*/device_N/info.json.N");
+        return error_set_kind(error, ERROR_LACKING,
+                              "the chip's peak is not known: there is no PROF_*/device_N/info.json.N");
     size_t size;
     const char *bytes = file_read(arena, path, MOST_BYTES, &size, error);
     if (!bytes)

@@ -48,7 +48,7 @@ bool nsight_read(struct arena *arena, const char *path, const char *scratch_fold
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         if (!database || !(tables[i] = database_read(database, TABLES[i][0], TABLES[i][1], error)))
             return false;
-    *profile = (struct nsight){name_ranges(arena, tables[1], tables[0]),
-                               join_kernels(arena, tables[2], tables[3], tables[0])};
+    *profile =
+        (struct nsight){name_ranges(arena, tables[1], tables[0]), join_kernels(arena, tables[2], tables[3], tables[0])};
     return true;
 }

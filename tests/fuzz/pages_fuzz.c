@@ -10,6 +10,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void scan_every_way(struct arena *arena, struct pages *pages, uint32_t root, const struct schema *schema)
 {
     struct error error;
+    struct lookup *lookup = lookup_open(arena, pages, root, schema->count - 1, &error);
+    const struct text *text;
+    for (int64_t id = -1; lookup && id < 50; id++)
+        lookup_text(lookup, id * id * id, &text, &error);
     struct scan_field *fields = ARENA_ZEROS(arena, struct scan_field, schema->count);
     for (enum column_type type = COLUMN_INT; type <= COLUMN_TEXT; type++) {
         for (size_t i = 0; i < schema->count; i++)

@@ -14,6 +14,7 @@ struct walk {
     uint8_t *levels[DEEPEST];
     size_t leaf_depth; /* 0 until the first leaf is met; all lie equally deep */
     uint32_t *leaves;
+    int64_t *last_rowids;
     size_t count;
 };
 
@@ -36,18 +37,20 @@ static bool open_page(const struct pages *pages, const uint8_t *bytes, uint32_t 
     return true;
 }
 
-static bool add_leaf(struct walk *walk, uint32_t number, struct error *error)
+static bool add_leaf(struct walk *walk, uint32_t number, int64_t last_rowid, struct error *error)
 {
     if (walk->count >= walk->pages->count)
         return page_damaged(error, number, "its table has more pages than the file");
+    walk->last_rowids = arena_make_room(walk->arena, walk->last_rowids, walk->count, sizeof last_rowid);
+    walk->last_rowids[walk->count] = last_rowid;
     ARENA_PUSH(walk->arena, walk->leaves, walk->count, number);
     return true;
 }
 
-static bool descend(struct walk *walk, uint32_t number, size_t depth, struct error *error)
+static bool descend(struct walk *walk, uint32_t number, int64_t last_rowid, size_t depth, struct error *error)
 {
     if (depth && depth == walk->leaf_depth)
-        return add_leaf(walk, number, error);
+        return add_leaf(walk, number, last_rowid, error);
     if (depth == DEEPEST)
         return page_damaged(error, number, "its table's pages form a loop");
     if (!walk->levels[depth])
@@ -57,7 +60,7 @@ static bool descend(struct walk *walk, uint32_t number, size_t depth, struct err
         return false;
     if (!walk->count && header_of(bytes, number)[0] == PAGE_LEAF) {
         walk->leaf_depth = depth;
-        return add_leaf(walk, number, error);
+        return add_leaf(walk, number, last_rowid, error);
     }
     struct btree_page page;
     if (!open_page(walk->pages, bytes, number, PAGE_INTERIOR, &page, error))
@@ -69,7 +72,10 @@ static bool descend(struct walk *walk, uint32_t number, size_t depth, struct err
         uint32_t child = read_be32(cell < page.cell_count ? bytes + offset : page.pointers - 4);
         if (child < 2 || child > walk->pages->count)
             return page_damaged(error, number, "it refers to a page that the file does not have");
-        if (!descend(walk, child, depth + 1, error))
+        uint64_t key = (uint64_t)last_rowid;
+        if (cell < page.cell_count)
+            varint_read(bytes + offset + 4, &key);
+        if (!descend(walk, child, (int64_t)key, depth + 1, error))
             return false;
     }
     return true;
@@ -79,8 +85,8 @@ bool btree_list_leaves(struct arena *arena, struct pages *pages, uint32_t root, 
                        struct error *error)
 {
     struct walk walk = {.arena = arena, .pages = pages};
-    bool ok = descend(&walk, root, 0, error);
-    *leaves = (struct leaves){walk.leaves, walk.count, walk.leaf_depth ? NULL : walk.levels[0]};
+    bool ok = descend(&walk, root, INT64_MAX, 0, error);
+    *leaves = (struct leaves){walk.leaves, walk.last_rowids, walk.count, walk.leaf_depth ? NULL : walk.levels[0]};
     return ok;
 }
 
@@ -94,29 +100,36 @@ static size_t run_length(const uint32_t *numbers, size_t count, size_t most_page
     return length;
 }
 
+bool btree_visit_run(struct pages *pages, struct leaves run, uint8_t *buffer, leaf_visitor *visit, void *context,
+                     struct error *error)
+{
+    const uint32_t *numbers = run.numbers;
+    if (!run.only &&
+        (!interrupt_check(error) || !pages_read(pages, *numbers, numbers[run.count - 1] - *numbers + 1, buffer, error)))
+        return false;
+    for (size_t i = 0; i < run.count; i++) {
+        struct btree_page page;
+        const uint8_t *bytes = run.only ? run.only : buffer + (size_t)(numbers[i] - *numbers) * pages->size;
+        if (!open_page(pages, bytes, numbers[i], PAGE_LEAF, &page, error))
+            return false;
+        if (!page.cell_count && !run.only)
+            return page_damaged(error, page.number, "it is empty");
+        if (!visit(context, &page, error))
+            return false;
+    }
+    return true;
+}
+
 bool btree_visit_leaves(struct arena *arena, struct pages *pages, struct leaves leaves, leaf_visitor *visit,
                         void *context, struct error *error)
 {
-    struct btree_page page;
-    if (leaves.only)
-        return open_page(pages, leaves.only, leaves.numbers[0], PAGE_LEAF, &page, error) &&
-               visit(context, &page, error);
     size_t most_pages = MIN_OF((size_t)RUN_BYTES / pages->size, leaves.count + WIDEST_GAP);
-    uint8_t *buffer = pages_buffer(arena, pages, most_pages);
+    uint8_t *buffer = leaves.only ? NULL : pages_buffer(arena, pages, most_pages);
     for (size_t at = 0, length; at < leaves.count; at += length) {
-        const uint32_t *numbers = leaves.numbers + at;
-        length = run_length(numbers, leaves.count - at, most_pages);
-        if (!interrupt_check(error) || !pages_read(pages, *numbers, numbers[length - 1] - *numbers + 1, buffer, error))
+        length = run_length(leaves.numbers + at, leaves.count - at, most_pages);
+        if (!btree_visit_run(pages, (struct leaves){leaves.numbers + at, NULL, length, leaves.only}, buffer, visit,
+                             context, error))
             return false;
-        for (size_t i = 0; i < length; i++) {
-            const uint8_t *bytes = buffer + (size_t)(numbers[i] - *numbers) * pages->size;
-            if (!open_page(pages, bytes, numbers[i], PAGE_LEAF, &page, error))
-                return false;
-            if (!page.cell_count)
-                return page_damaged(error, page.number, "it is empty");
-            if (!visit(context, &page, error))
-                return false;
-        }
     }
     return true;
 }

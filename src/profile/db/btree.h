@@ -8,6 +8,7 @@ enum { PAGE_INTERIOR = 5, PAGE_LEAF = 13 };
 /* In the order of the rows. */
 struct leaves {
     const uint32_t *numbers;
+    const int64_t *last_rowids; /* no row of a leaf has a greater rowid, and every row of the next has */
     size_t count;
     const uint8_t *only; /* the content, when the whole table is one page and so has been read already */
 };
@@ -26,3 +27,6 @@ typedef bool leaf_visitor(void *context, const struct btree_page *page, struct e
 /* Reads neighbouring leaves with one call each, and visits them in order. */
 bool btree_visit_leaves(struct arena *arena, struct pages *pages, struct leaves leaves, leaf_visitor *visit,
                         void *context, struct error *error);
+/* One such read, into `buffer`, which has room for the pages from the first leaf to the last. */
+bool btree_visit_run(struct pages *pages, struct leaves run, uint8_t *buffer, leaf_visitor *visit, void *context,
+                     struct error *error);

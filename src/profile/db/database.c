@@ -122,6 +122,32 @@ const struct schema *database_schema(struct database *database, const char *tabl
     return known ? &known->schema : NULL;
 }
 
+bool database_end_reading(struct database *database, const char *table, bool ok, struct error *error)
+{
+    count_reads(database);
+    if (!ok)
+        error_prefix(error, "table %s", table);
+    ok = pages_unchanged(database->pages, error) && ok;
+    if (!ok)
+        failed(database, error);
+    return ok;
+}
+
+bool database_open_lookup(struct database *database, const char *table, const char *key, const char *text_column,
+                          struct lookup **lookup, struct error *error)
+{
+    const struct known_table *known = find_table(database, table, error);
+    *lookup = NULL;
+    if (!known)
+        return false;
+    size_t id = schema_find(&known->schema, key), column = schema_find(&known->schema, text_column);
+    if (!known->root || id == NO_COLUMN || id != known->schema.rowid_alias || column == NO_COLUMN ||
+        known->schema.columns[column].has_default)
+        return true;
+    *lookup = lookup_open(database->arena, database->pages, known->root, column, error);
+    return *lookup || database_end_reading(database, table, false, error);
+}
+
 static bool needs_defaults(const struct scan *scan)
 {
     for (const struct scan_field *field = scan->fields; field < scan->fields + scan->field_count; field++)
@@ -142,13 +168,8 @@ struct table *database_scan(struct database *database, const struct scan *scan, 
         table = scan_table(database->arena, database->pages, known->root, scan, database->reading->threads, error);
     else if (open_library(database, error))
         table = library_scan(database->arena, database->library, scan, error);
-    count_reads(database);
-    if (!pages_unchanged(database->pages, error))
-        return failed(database, error);
-    if (!table) {
-        error_prefix(error, "table %s", scan->table);
-        return failed(database, error);
-    }
+    if (!database_end_reading(database, scan->table, table != NULL, error))
+        return NULL;
     database->reading->counts.rows += table->row_count;
     database->reading->counts.library_rows += on_pages ? 0 : table->row_count;
     return table;

@@ -2,6 +2,7 @@
  * Errors start with the file's name. Everything is freed with the arena. */
 #pragma once
 
+#include "profile/db/lookup.h"
 #include "profile/db/scan.h"
 #include "profile/reading.h"
 
@@ -17,3 +18,9 @@ const struct schema *database_schema(struct database *database, const char *tabl
 struct table *database_scan(struct database *database, const struct scan *scan, struct error *error);
 /* The same, by name: "start, end, text:text, depth?". A column marked ? is null where the table lacks it. */
 struct table *database_read(struct database *database, const char *table, const char *columns, struct error *error);
+
+/* Leaves `*lookup` NULL if the scanner cannot find the table's rows by `key`; then read the table whole. */
+bool database_open_lookup(struct database *database, const char *table, const char *key, const char *text_column,
+                          struct lookup **lookup, struct error *error);
+/* After lookups: counts the reads, checks that the file did not change, and names it in the error unless `ok`. */
+bool database_end_reading(struct database *database, const char *table, bool ok, struct error *error);

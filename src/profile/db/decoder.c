@@ -7,9 +7,10 @@
 
 enum { LAYOUT_BITS = 10, LAYOUTS = 1 << LAYOUT_BITS, MOST_LAYOUTS = LAYOUTS * 3 / 4, KEY_WORDS = 3 };
 
-/* How to get one integer: (big-endian word at offset) >> shift & mask | constant. */
+/* How to get one integer: (big-endian word at offset) >> shift | constant. A value that takes no bytes is its constant
+ * alone: shifting the header's first word by 63 gives 0. */
 struct extraction {
-    int64_t mask, constant;
+    int64_t constant;
     uint32_t offset, shift;
 };
 
@@ -36,6 +37,7 @@ struct decoder {
     struct buffer spare;
     struct row *rows;      /* of the page in hand */
     bool needs_conversion; /* some layout has a value that is not an integer wanted as one */
+    bool learns;           /* not worth it where texts of all sizes give each row a header of its own */
     bool has_rowid;
     int64_t last_rowid;
     size_t layout_count;
@@ -111,10 +113,9 @@ static void learn_layout(struct decoder *decoder, const struct record *record)
         if (!is_extractable(field, type))
             decoder->needs_conversion = true;
         else if (field->size)
-            layout->extractions[c] =
-                (struct extraction){-1, 0, (uint32_t)field->offset, 64 - 8 * (uint32_t)field->size};
+            layout->extractions[c] = (struct extraction){0, (uint32_t)field->offset, 64 - 8 * (uint32_t)field->size};
         else
-            layout->extractions[c].constant = record_value(NULL, NULL, record->bytes, field, type).i;
+            layout->extractions[c] = (struct extraction){record_value(NULL, NULL, record->bytes, field, type).i, 0, 63};
     }
     size_t slot = load_key(record->bytes, decoder->key_words, masks, layout->header);
     while (decoder->layouts[slot])
@@ -141,7 +142,7 @@ static bool decode_plainly(struct decoder *decoder, const struct btree_page *pag
         outputs[c][cell] = value_of(decoder, c, record.bytes, &decoder->located[decoder->columns[c].index]);
     if (rowids)
         rowids[cell] = record.rowid;
-    if (record.size <= decoder->pages->usable_size - 35 && record.size < 1 << 14)
+    if (decoder->learns && record.size <= decoder->pages->usable_size - 35 && record.size < 1 << 14)
         learn_layout(decoder, &record);
     return true;
 }
@@ -154,9 +155,7 @@ static void convert_rest(struct decoder *decoder, size_t first, size_t end, unio
         for (size_t cell = first; cell < end; cell++) {
             const struct row row = decoder->rows[cell];
             const struct record_field *field = &row.layout->fields[c];
-            if (column.is_unique && column.type == COLUMN_TEXT && field->serial_type >= 12)
-                outputs[c][cell].t = text_new(decoder->arena, (const char *)row.record + field->offset, field->size);
-            else if (!is_extractable(field, column.type))
+            if (!is_extractable(field, column.type))
                 outputs[c][cell] = value_of(decoder, c, row.record, field);
         }
     }
@@ -223,8 +222,7 @@ static ALWAYS_INLINE void extract_rowids(const struct row *rows, size_t first, s
 static ALWAYS_INLINE int64_t extract(struct row row, size_t c)
 {
     const struct extraction *how = &row.layout->extractions[c];
-    return (((int64_t)__builtin_bswap64(load_word(row.record + how->offset)) >> how->shift) & how->mask) |
-           how->constant;
+    return ((int64_t)__builtin_bswap64(load_word(row.record + how->offset)) >> how->shift) | how->constant;
 }
 
 /* Up to three columns from `c` on, which is as many as the registers hold. */
@@ -283,9 +281,12 @@ static int64_t rowid_of(const struct btree_page *page, size_t cell)
 bool decoder_decode(struct decoder *decoder, const struct btree_page *page, union cell *const *outputs, int64_t *rowids,
                     struct error *error)
 {
-    for (size_t cell = 0; (cell = decode_quickly(decoder, page, cell, outputs, rowids)) < page->cell_count; cell++)
-        if (!decode_plainly(decoder, page, cell, outputs, rowids, error))
+    for (size_t cell = 0; cell < page->cell_count; cell++) {
+        if (decoder->layout_count)
+            cell = decode_quickly(decoder, page, cell, outputs, rowids);
+        if (cell < page->cell_count && !decode_plainly(decoder, page, cell, outputs, rowids, error))
             return false;
+    }
     if (!page->cell_count)
         return true;
     /* This catches a page that is linked twice, or into the wrong place. */
@@ -306,7 +307,9 @@ struct decoder *decoder_create(struct arena *arena, struct pages *pages, size_t 
     decoder->count = count;
     decoder->rows = ARENA_ARRAY(arena, struct row, pages->size / 6);
     size_t header_size = 1 + table_width;
+    decoder->learns = true;
     for (size_t c = 0; c < count; c++) {
+        decoder->learns &= !columns[c].is_unique || columns[c].type != COLUMN_TEXT;
         decoder->located_count = MAX_OF(decoder->located_count, columns[c].index + 1);
         header_size += columns[c].type >= COLUMN_TEXT; /* over 57 bytes, a text's serial type takes two */
         if (columns[c].type == COLUMN_TEXT && !columns[c].is_unique && !decoder->pool)

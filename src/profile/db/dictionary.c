@@ -1,74 +1,69 @@
 #include "profile/db/dictionary.h"
 
 #include "base/cpu.h"
-#include "base/sort.h"
+#include "base/join.h"
+#include "base/select.h"
 
-/* Ids come in a few unbroken ranges: CANN counts from 0, and PyTorch from multiples of 2^28. */
-struct range {
-    int64_t first;
-    uint64_t count;
-    const struct text **texts;
-};
+enum { RECENT = 512 };
 
 struct dictionary {
-    struct range *ranges;
-    size_t count;
+    struct arena *arena;
+    struct database *database;
+    const char *table;
+    struct lookup *lookup;
+    const struct table *whole; /* where there can be no lookup */
+    struct recent {
+        int64_t id;
+        const struct text *text;
+    } recent[RECENT];
 };
 
-struct dictionary *dictionary_read(struct arena *arena, struct database *database, const char *table,
+struct dictionary *dictionary_open(struct arena *arena, struct database *database, const char *table,
                                    const char *text_column, struct error *error)
 {
-    const struct schema *schema = database_schema(database, table, error);
-    if (!schema)
+    struct dictionary *dictionary = ARENA_ARRAY(arena, struct dictionary, 1);
+    dictionary->arena = arena;
+    dictionary->database = database;
+    dictionary->table = table;
+    dictionary->whole = NULL;
+    for (size_t i = 0; i < RECENT; i++)
+        dictionary->recent[i] = (struct recent){NULL_INT, NULL};
+    if (!database_open_lookup(database, table, "id", text_column, &dictionary->lookup, error))
         return NULL;
-    struct scan_field fields[] = {{"id", COLUMN_INT, schema_find(schema, "id")},
-                                  {"text", COLUMN_TEXT, schema_find(schema, text_column), .is_unique = true}};
-    if (fields[0].column == NO_COLUMN || fields[1].column == NO_COLUMN) {
-        error_set(error, "table %s lacks the column id or %s", table, text_column);
-        return NULL;
-    }
-    const struct table *rows = database_scan(database, &(struct scan){table, schema, fields, 2}, error);
-    if (!rows)
-        return NULL;
-    if (fields[0].column != schema->rowid_alias)
-        rows = table_sort(arena, rows, "id");
-    struct dictionary *dictionary = ARENA_NEW(arena, struct dictionary);
-    const int64_t *ids = table_ints(rows, "id");
-    const struct text **texts = table_texts(rows, "text");
-    for (size_t row = 0, end; row < rows->row_count; row = end) {
-        for (end = row + 1; end < rows->row_count && (uint64_t)ids[end] - (uint64_t)ids[end - 1] == 1;)
-            end++;
-        if (ids[row] != NULL_INT)
-            ARENA_PUSH(arena, dictionary->ranges, dictionary->count, (struct range){ids[row], end - row, texts + row});
-    }
-    return dictionary;
+    if (!dictionary->lookup)
+        dictionary->whole = database_read(database, table, arena_printf(arena, "id, text=%s:text", text_column), error);
+    return dictionary->lookup || dictionary->whole ? dictionary : NULL;
 }
 
-/* The last range that starts at or before `id`, or else the first. */
-static struct range find_range(const struct dictionary *dictionary, int64_t id)
+static bool resolve_by_lookup(struct dictionary *dictionary, union cell *cells, size_t row_count, struct error *error)
 {
-    size_t low = 0, high = dictionary->count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (dictionary->ranges[middle].first <= id)
-            low = middle;
-        else
-            high = middle;
-    }
-    return dictionary->count ? dictionary->ranges[low] : (struct range){0};
-}
-
-void dictionary_resolve(const struct dictionary *dictionary, struct column *column, size_t row_count)
-{
-    struct range range = {0};
-    union cell *cells = column->cells;
     for (size_t row = 0; row < row_count; row++) {
-        uint64_t offset = (uint64_t)cells[row].i - (uint64_t)range.first;
-        if (UNLIKELY(offset >= range.count)) {
-            range = find_range(dictionary, cells[row].i);
-            offset = (uint64_t)cells[row].i - (uint64_t)range.first;
+        int64_t id = cells[row].i;
+        struct recent *recent = &dictionary->recent[(uint64_t)id % RECENT];
+        if (UNLIKELY(recent->id != id)) {
+            const struct text *text = NULL;
+            if (id != NULL_INT && !lookup_text(dictionary->lookup, id, &text, error))
+                return false;
+            *recent = (struct recent){id, text};
         }
-        cells[row].t = LIKELY(offset < range.count) ? range.texts[offset] : NULL;
+        cells[row].t = recent->text;
     }
+    return true;
+}
+
+bool dictionary_resolve(struct dictionary *dictionary, struct column *column, size_t row_count, struct error *error)
+{
+    if (dictionary->lookup) {
+        column->type = COLUMN_TEXT;
+        return resolve_by_lookup(dictionary, column->cells, row_count, error) ||
+               database_end_reading(dictionary->database, dictionary->table, false, error);
+    }
+    struct arena *arena = dictionary->arena;
+    struct table *ids = table_with_rows(arena, "ids", row_count);
+    table_add_column(ids, "id", COLUMN_INT, column->cells);
+    const uint32_t *rows = table_lookup(arena, ids, dictionary->whole, "id");
+    column->texts =
+        table_texts(table_take(arena, table_select(arena, dictionary->whole, "text"), rows, row_count), "text");
     column->type = COLUMN_TEXT;
+    return true;
 }

@@ -6,7 +6,7 @@
 struct dictionary;
 
 /* From the columns `id` and `text_column`. NULL on failure. */
-struct dictionary *dictionary_read(struct arena *arena, struct database *database, const char *table,
+struct dictionary *dictionary_open(struct arena *arena, struct database *database, const char *table,
                                    const char *text_column, struct error *error);
-/* Turns a column of ids into one of texts, in place. An unknown id becomes null. */
-void dictionary_resolve(const struct dictionary *dictionary, struct column *column, size_t row_count);
+/* Turns a column of ids into one of texts. An unknown id becomes null. Follow with database_end_reading. */
+bool dictionary_resolve(struct dictionary *dictionary, struct column *column, size_t row_count, struct error *error);

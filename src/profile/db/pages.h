@@ -47,3 +47,18 @@ static inline uint32_t read_be16(const uint8_t *at)
 {
     return read_be32(at) >> 16;
 }
+
+/* Reads at most 9 bytes, and returns how many. */
+static inline size_t varint_read(const uint8_t *at, uint64_t *value)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < 8; i++) {
+        bits = bits << 7 | (at[i] & 0x7f);
+        if (at[i] < 0x80) {
+            *value = bits;
+            return i + 1;
+        }
+    }
+    *value = bits << 8 | at[8];
+    return 9;
+}

@@ -4,20 +4,6 @@
 
 enum { SERIAL_NULL = 0, SERIAL_REAL = 7, SERIAL_ZERO = 8, SERIAL_ONE = 9, SERIAL_BYTES = 12 };
 
-size_t varint_read(const uint8_t *at, uint64_t *value)
-{
-    uint64_t bits = 0;
-    for (size_t i = 0; i < 8; i++) {
-        bits = bits << 7 | (at[i] & 0x7f);
-        if (at[i] < 0x80) {
-            *value = bits;
-            return i + 1;
-        }
-    }
-    *value = bits << 8 | at[8];
-    return 9;
-}
-
 /* How much of a payload stays on a table's leaf. */
 static size_t local_size(size_t usable, uint64_t payload)
 {
@@ -98,8 +84,9 @@ union cell record_value(struct arena *arena, struct text_pool *pool, const uint8
 {
     const char *chars = (const char *)bytes + field->offset;
     if (field->serial_type >= SERIAL_BYTES)
-        return type == COLUMN_TEXT && pool ? (union cell){.t = text_intern(pool, chars, field->size)}
-                                           : convert_chars(arena, chars, field->size, type);
+        return type != COLUMN_TEXT ? convert_chars(arena, chars, field->size, type)
+                                   : (union cell){.t = pool ? text_intern(pool, chars, field->size)
+                                                            : text_new(arena, chars, field->size)};
     if (field->serial_type == SERIAL_NULL)
         return cell_null(type);
     if (field->serial_type >= SERIAL_ZERO)

@@ -18,9 +18,6 @@ struct record_field {
     size_t offset, size;
 };
 
-/* Reads at most 9 bytes, and returns how many. */
-size_t varint_read(const uint8_t *at, uint64_t *value);
-
 /* A record that continues on overflow pages is put together in `spare`. */
 bool record_of_cell(struct pages *pages, const struct btree_page *page, size_t cell, struct buffer *spare,
                     struct record *record, struct error *error);

@@ -127,7 +127,7 @@ struct table *scan_table(struct arena *arena, struct pages *pages, uint32_t root
         stretches[i].arena = i ? arena_child(arena) : arena;
         stretches[i].pages = pages;
         stretches[i].scan = scan;
-        stretches[i].leaves = (struct leaves){leaves.numbers + first, end - first, leaves.only};
+        stretches[i].leaves = (struct leaves){leaves.numbers + first, NULL, end - first, leaves.only};
     }
     parallel_for(count, count, scan_stretch, stretches);
     for (size_t i = 0; i < count; i++) {

@@ -36,11 +36,9 @@ static bool resolve_ids(struct database_source *self, struct table *table, struc
         which--;
     if (!self->dictionaries[which])
         self->dictionaries[which] =
-            dictionary_read(self->reading->arena, self->database, DICTIONARIES[which].dictionary,
+            dictionary_open(self->reading->arena, self->database, DICTIONARIES[which].dictionary,
                             DICTIONARIES[which].text_column, error);
-    if (self->dictionaries[which])
-        dictionary_resolve(self->dictionaries[which], column, table->row_count);
-    return self->dictionaries[which] != NULL;
+    return self->dictionaries[which] && dictionary_resolve(self->dictionaries[which], column, table->row_count, error);
 }
 
 /* False if the table lacks the field. */
@@ -85,10 +83,15 @@ static struct table *read_table(struct source *source, const char *name, const s
         wanted[scan.field_count++] = &fields[f];
     }
     struct table *table = database_scan(self->database, &scan, error);
-    for (size_t f = 0; table && f < scan.field_count; f++)
-        if (planned[f].type != wanted[f]->type && !resolve_ids(self, table, &table->columns[f], wanted[f]->name, error))
+    bool has_ids = false;
+    for (size_t f = 0; table && f < scan.field_count; f++) {
+        if (planned[f].type == wanted[f]->type)
+            continue;
+        if (!resolve_ids(self, table, &table->columns[f], wanted[f]->name, error))
             return NULL;
-    return table;
+        has_ids = true;
+    }
+    return !has_ids || database_end_reading(self->database, name, true, error) ? table : NULL;
 }
 
 static const char *type_of(const struct schema_column *column)

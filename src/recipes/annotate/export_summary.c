@@ -41,7 +41,8 @@ static bool map(struct mapper *mapper)
     const struct table *calls;
     if (mapper->location->layout == LAYOUT_MSMONITOR)
         return map_lacks(mapper, "msmonitor's ranks share one folder, so there is no place for each one's files");
-    if (!map_begin_edits(mapper, false) || !(calls = map_read(mapper, &CALLS)) || !kernel_details_read(mapper, &kernels))
+    if (!map_begin_edits(mapper, false) || !(calls = map_read(mapper, &CALLS)) ||
+        !kernel_details_read(mapper, &kernels))
         return false;
     const struct table *tasks = table_select(arena, map_read(mapper, &DETAILED_TASKS), "connectionId, durationNs");
     const struct table *launched = add_up(
@@ -57,7 +58,8 @@ static bool map(struct mapper *mapper)
     put_csv(mapper, "kernel_details.csv", kernels.details, "N/A");
     put_csv(mapper, "kernel_waits.csv", kernels.waits, NULL);
 
-    struct table *own = add_up(arena, table_between(arena, calls, "startNs", mapper->step.start_ns, mapper->step.end_ns));
+    struct table *own =
+        add_up(arena, table_between(arena, calls, "startNs", mapper->step.start_ns, mapper->step.end_ns));
     table_add_constant(own, "Rank", INT(mapper->rank));
     map_emit(mapper, "calls", table_select(arena, own, "Rank, Name=name, Count, TotalNs, MeanNs, MinNs, MaxNs"));
     struct table *totals = table_aggregate(arena, kernels.waits, NULL,

@@ -6,7 +6,7 @@
 #include "base/select.h"
 #include "base/sort.h"
 
-#define KERNEL_COLUMNS \
+#define KERNEL_COLUMNS                                                                                       \
     "op_name, block_dim, mix_block_dim, op_type, task_type, input_formats, input_shapes, input_data_types, " \
     "output_shapes, output_formats, output_data_types"
 #define TASK_COLUMNS "task_start_time, task_duration, device_id, model_id, stream_id, context_id, task_id"
@@ -24,9 +24,9 @@ static const struct need KERNELS = {
     "output_data_types=outputDataTypes:text?, op_state=opState:text?",
     .optional = true};
 static const struct need STATES = {"COMPUTE_TASK_INFO", "opState:text", .optional = true};
-static const struct need COLLECTIVES = {"COMMUNICATION_OP",
-                                        "op_name=opName:text, op_type=opType:text, connectionId, startNs, endNs, durationNs",
-                                        STEP_STARTS_IN, true};
+static const struct need COLLECTIVES = {
+    "COMMUNICATION_OP", "op_name=opName:text, op_type=opType:text, connectionId, startNs, endNs, durationNs",
+    STEP_STARTS_IN, true};
 static const struct need SCHEDULED = {"COMMUNICATION_SCHEDULE_TASK_INFO",
                                       "globalTaskId, op_name=name:text, op_type=opType:text, task_type=taskType:text",
                                       .optional = true};
@@ -87,7 +87,8 @@ static void add_microseconds(struct table *table, const char *name, const int64_
 }
 
 /* A column for each counter, in the order of their names. `ids` is null in rows that are not kernels. */
-static void add_counters(struct arena *arena, struct table *details, const struct table *ids, const struct table *counters)
+static void add_counters(struct arena *arena, struct table *details, const struct table *ids,
+                         const struct table *counters)
 {
     enum { MOST_COUNTERS = 256 };
     struct groups kinds = groups_find(arena, counters, "name");
@@ -154,7 +155,8 @@ static struct table *true_waits(struct arena *arena, const struct table *rows)
 bool kernel_details_read(struct mapper *mapper, struct kernel_details *result)
 {
     struct arena *arena = mapper->arena;
-    const struct table *tasks = map_read(mapper, &DETAILED_TASKS), *kernels, *states, *collectives, *scheduled, *counters;
+    const struct table *tasks = map_read(mapper, &DETAILED_TASKS), *kernels, *states, *collectives, *scheduled,
+                       *counters;
     if (!(kernels = map_read(mapper, &KERNELS)) || !(states = map_read(mapper, &STATES)) ||
         !(collectives = map_read(mapper, &COLLECTIVES)) || !(scheduled = map_read(mapper, &SCHEDULED)) ||
         !(counters = map_read(mapper, &COUNTERS)))

@@ -49,8 +49,8 @@ static struct table *parse_messages(struct mapper *mapper, const struct table *r
     struct arena *arena = mapper->arena;
     const struct table *distinct = table_distinct(arena, ranges, "message");
     const struct text **messages = table_texts(distinct, "message");
-    struct table *parsed =
-        table_new(arena, "messages", "message:text, OpType:text, GroupName:text, groupId:text, TypeName:text, count:text");
+    struct table *parsed = table_new(
+        arena, "messages", "message:text, OpType:text, GroupName:text, groupId:text, TypeName:text, count:text");
     size_t unreadable = 0;
     for (size_t row = 0; row < distinct->row_count; row++) {
         json_t *json = parse_message(arena, messages[row]), *stream, *count;
@@ -82,8 +82,8 @@ static void name_operators(struct arena *arena, struct table *operators)
     const struct text **types = table_texts(operators, "OpType"), **ids = table_texts(operators, "groupId");
     const struct text **names = table_add_texts(operators, "OpName");
     for (size_t row = 0; row < operators->row_count; row++)
-        names[row] = text_printf(arena, "%s_%s_%" PRIu32 "_1", types[row]->chars, ids[row]->chars,
-                                 seen[kinds.of_row[row]]++);
+        names[row] =
+            text_printf(arena, "%s_%s_%" PRIu32 "_1", types[row]->chars, ids[row]->chars, seen[kinds.of_row[row]]++);
 }
 
 /* Adds the ids of the three text columns, and asks for the strings that are new to be added to STRING_IDS. */

@@ -35,9 +35,10 @@ static bool map(struct mapper *mapper)
 static bool reduce(struct reducer *reducer)
 {
     struct arena *arena = reducer->arena;
-    const struct table *routes = table_aggregate(arena, reduce_gather(reducer, "ends"), "GroupName, SrcRank, DstRank",
-                                                 "Sender=min(Sender), Receiver=min(Receiver), Sends=sum(Sends), "
-                                                 "Receives=sum(Receives), SendNs=sum(SendNs), ReceiveNs=sum(ReceiveNs)");
+    const struct table *routes =
+        table_aggregate(arena, reduce_gather(reducer, "ends"), "GroupName, SrcRank, DstRank",
+                        "Sender=min(Sender), Receiver=min(Receiver), Sends=sum(Sends), "
+                        "Receives=sum(Receives), SendNs=sum(SendNs), ReceiveNs=sum(ReceiveNs)");
     reduce_result(reducer, &ROUTES, table_sort(arena, routes, "Sender, Receiver, GroupName"));
     const int64_t *sends = table_ints(routes, "Sends"), *receives = table_ints(routes, "Receives");
     size_t total = 0, uneven = 0;

@@ -119,8 +119,10 @@ static struct table *name_by_schedule(struct mapper *mapper, struct table *passe
     table_add_constant(passes, "name", TEXT(text_of(arena, "")));
     table_add_constant(passes, "type", INT(0));
     if (pipeline.microbatches < 2 * pipeline.stages || pipeline.microbatches > (int64_t)passes->row_count) {
-        map_note(mapper, "DualPipeV with %" PRId64 " stages cannot have run %" PRId64 " microbatches in these passes, "
-                 "so they have no names; check microbatch_num in pp_info", pipeline.stages, pipeline.microbatches);
+        map_note(mapper,
+                 "DualPipeV with %" PRId64 " stages cannot have run %" PRId64 " microbatches in these passes, "
+                 "so they have no names; check microbatch_num in pp_info",
+                 pipeline.stages, pipeline.microbatches);
         return passes;
     }
     const struct table *schedule = dualpipev_schedule(arena, pipeline.stage, pipeline.stages, pipeline.microbatches);
@@ -171,7 +173,8 @@ static bool map(struct mapper *mapper)
     add_steps(passes, steps);
     struct pipeline pipeline = find_pipeline(mapper, metadata);
     passes = pipeline.is_dualpipev ? name_by_schedule(mapper, passes, pipeline) : name_by_direction(arena, passes);
-    map_edit(mapper, (struct edit){EDIT_TABLE, "StepTaskInfo", table_select(arena, passes, "name, startNs, endNs, type")});
+    map_edit(mapper,
+             (struct edit){EDIT_TABLE, "StepTaskInfo", table_select(arena, passes, "name, startNs, endNs, type")});
     map_emit(mapper, "steps", time_steps(mapper, passes));
 
     /* The chart also shows the transfers between the stages. */
@@ -186,7 +189,8 @@ static bool reduce(struct reducer *reducer)
     reduce_pass(reducer, &STEP_TIMES, "steps");
     const struct table *ranks = table_aggregate(arena, reduce_gather(reducer, "steps"), "Rank",
                                                 "Passes=sum(Passes), BusyNs=sum(BusyNs), BubbleNs=sum(BubbleNs)");
-    reduce_say(reducer, NULL, "Wrote StepTaskInfo on %zu rank%s; open the profiles in MindStudio Insight for the chart.",
+    reduce_say(reducer, NULL,
+               "Wrote StepTaskInfo on %zu rank%s; open the profiles in MindStudio Insight for the chart.",
                reducer->ranks.count, reducer->ranks.count == 1 ? "" : "s");
     reduce_say(reducer, table_top(arena, ranks, "-BubbleNs, Rank", 5), "The ranks with the most time between passes:");
     return true;

@@ -49,7 +49,8 @@ static struct table *read_pairs(struct mapper *mapper)
     flows = table_where(arena, table_join(arena, flows, calls, "link", JOIN_INNER), "op", is_operator, NULL);
     flows = table_join(arena, flows, table_select(arena, calls, "backward=link, startNs=opStartNs, endNs=opEndNs"),
                        "backward", JOIN_INNER);
-    flows = table_drop_nulls(arena, table_select(arena, flows, "opStartNs, opEndNs, startNs, endNs"), "opStartNs, opEndNs");
+    flows =
+        table_drop_nulls(arena, table_select(arena, flows, "opStartNs, opEndNs, startNs, endNs"), "opStartNs, opEndNs");
     flows = table_between(arena, table_between(arena, flows, "startNs", 0, INT64_MAX), "endNs", 0, INT64_MAX - 1);
     return table_sort(arena, flows, "startNs");
 }
@@ -59,7 +60,8 @@ struct table *add_backward_modules(struct mapper *mapper, const struct table *mo
     struct arena *arena = mapper->arena;
     const struct table *pairs = read_pairs(mapper);
     struct nesting nesting = nest_operators(arena, modules, pairs);
-    const struct text **names = table_texts(nesting.modules, "name"), **parents = table_texts(nesting.modules, "parent");
+    const struct text **names = table_texts(nesting.modules, "name"),
+                      **parents = table_texts(nesting.modules, "parent");
     const int64_t *starts_ns = table_ints(pairs, "startNs"), *ends_ns = table_ints(pairs, "endNs");
     struct table *outer = table_new(arena, "outer", "name:text, startNs, endNs, isBackward");
     struct table *inner = table_new(arena, "inner", "name:text, startNs, endNs, isBackward");
@@ -69,7 +71,8 @@ struct table *add_backward_modules(struct mapper *mapper, const struct table *mo
         if (module == NO_ROW)
             continue;
         int64_t end_ns = ends_ns[row];
-        for (; end < pairs->row_count && (nesting.of_operator[end] == module || nesting.of_operator[end] == NO_ROW); end++)
+        for (; end < pairs->row_count && (nesting.of_operator[end] == module || nesting.of_operator[end] == NO_ROW);
+             end++)
             if (nesting.of_operator[end] == module)
                 end_ns = MAX_OF(end_ns, ends_ns[end]);
         /* One range, a little wider, stands for all the modules around it. */

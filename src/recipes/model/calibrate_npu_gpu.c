@@ -46,17 +46,21 @@ static bool read_baseline(struct reducer *reducer)
     struct nsight profile;
     bool ok = nsight_read(scratch, path, reducer->scratch_folder, &profile, reducer->error);
     const struct table *all =
-        ok ? table_copy(arena, gpu_module_stats(scratch, &profile, settings_text(reducer->flags, "gpu_modules"))) : NULL;
+        ok ? table_copy(arena, gpu_module_stats(scratch, &profile, settings_text(reducer->flags, "gpu_modules")))
+           : NULL;
     arena_destroy(scratch);
     if (!ok)
-        return error_prefix(reducer->error, "the GPU profile (from nsys profile --trace=cuda,nvtx, exported as sqlite)");
+        return error_prefix(reducer->error,
+                            "the GPU profile (from nsys profile --trace=cuda,nvtx, exported as sqlite)");
     struct table *gpu = reducer->state = table_drop_nulls(arena, all, "module");
     if (!gpu->row_count)
-        return reduce_lacks(reducer, "no kernel in %s lies in a module's NVTX range; name the modules with --gpu_modules",
+        return reduce_lacks(reducer,
+                            "no kernel in %s lies in a module's NVTX range; name the modules with --gpu_modules",
                             path_name(path));
     double outside = 1 - total_ns(arena, gpu, "totalNs") / total_ns(arena, all, "totalNs");
     if (outside >= 0.01)
-        reduce_note(reducer, "%.0f%% of the GPU's kernel time lies in no module; --gpu_modules says which ranges are modules",
+        reduce_note(reducer,
+                    "%.0f%% of the GPU's kernel time lies in no module; --gpu_modules says which ranges are modules",
                     100 * outside);
 
     struct rank_set devices = rank_set_of(arena, table_ints(gpu, "device"), gpu->row_count), sets[2] = {{0}};
@@ -65,7 +69,8 @@ static bool read_baseline(struct reducer *reducer)
         ARENA_PUSH(arena, set->items, set->count, reducer->ranks.items[i]);
     }
     if (!sets[true].count)
-        return reduce_lacks(reducer, "a rank is compared with the GPU of the same number, but the GPUs are %s and the ranks %s",
+        return reduce_lacks(reducer,
+                            "a rank is compared with the GPU of the same number, but the GPUs are %s and the ranks %s",
                             rank_set_format(arena, devices), rank_set_format(arena, reducer->ranks));
     if (sets[false].count)
         reduce_note(reducer, "not compared, since the GPU profile has no device of that number: rank%s %s",
@@ -79,7 +84,8 @@ static bool map(struct mapper *mapper)
     const struct table *stats = read_module_stats(mapper);
     if (stats)
         map_emit(mapper, "npu",
-                 table_select(mapper->arena, stats, "parent, module, name, isBackward, op, kernels, totalNs, meanNs, count"));
+                 table_select(mapper->arena, stats,
+                              "parent, module, name, isBackward, op, kernels, totalNs, meanNs, count"));
     return stats != NULL;
 }
 
@@ -113,13 +119,17 @@ static struct table *compare_rank(struct reducer *reducer, int64_t rank)
                "(GPU) Parent Module, (GPU) Module, (NPU) Parent Module, (NPU) Module",
                side_by_side(arena, gpu_sums, npu_sums, threshold > 0));
     if (settings_given(reducer->flags, "dump_intermediate_results")) {
-        add_report(reducer, rank, "GPUProfile", "gpu_report", "Parent Module, Module", table_select(arena, gpu_sums, OWN_COLUMNS));
-        add_report(reducer, rank, "NPUProfile", "npu_report", "Parent Module, Module", table_select(arena, npu_sums, OWN_COLUMNS));
+        add_report(reducer, rank, "GPUProfile", "gpu_report", "Parent Module, Module",
+                   table_select(arena, gpu_sums, OWN_COLUMNS));
+        add_report(reducer, rank, "NPUProfile", "npu_report", "Parent Module, Module",
+                   table_select(arena, npu_sums, OWN_COLUMNS));
     }
-    struct table *matches = match_modules(arena, table_select(arena, gpu, "parent, name=module, totalNs"), npu, threshold);
+    struct table *matches =
+        match_modules(arena, table_select(arena, gpu, "parent, name=module, totalNs"), npu, threshold);
     table_add_constant(matches, "Rank", INT(rank));
-    return table_select(arena, matches,
-                        "Rank, Match, NpuParent, NpuModule, GpuParent, GpuModule, Likeness, NpuNs, GpuNs, DiffNs, Ratio");
+    return table_select(
+        arena, matches,
+        "Rank, Match, NpuParent, NpuModule, GpuParent, GpuModule, Likeness, NpuNs, GpuNs, DiffNs, Ratio");
 }
 
 static void say_differences(struct reducer *reducer, const struct table *matches)
@@ -137,10 +147,11 @@ static void say_differences(struct reducer *reducer, const struct table *matches
                "The matched modules take %s on the NPU and %s on the GPU. Where the NPU loses the most:",
                duration_format(arena, npu_ns), duration_format(arena, gpu_ns));
     if (paired->row_count < matches->row_count)
-        reduce_say(reducer, NULL, "Without a partner: %s on the NPU, of which %s is the backward pass, and %s on the GPU.",
-                   duration_format(arena, total_ns(arena, matches, "NpuNs") - npu_ns),
-                   duration_format(arena, total_ns(arena, table_where(arena, matches, "Match", text_is, "backward"), "NpuNs")),
-                   duration_format(arena, total_ns(arena, matches, "GpuNs") - gpu_ns));
+        reduce_say(
+            reducer, NULL, "Without a partner: %s on the NPU, of which %s is the backward pass, and %s on the GPU.",
+            duration_format(arena, total_ns(arena, matches, "NpuNs") - npu_ns),
+            duration_format(arena, total_ns(arena, table_where(arena, matches, "Match", text_is, "backward"), "NpuNs")),
+            duration_format(arena, total_ns(arena, matches, "GpuNs") - gpu_ns));
 }
 
 static bool reduce(struct reducer *reducer)

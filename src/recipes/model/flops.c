@@ -9,15 +9,18 @@
 #include "profile/chip.h"
 #include "recipes/model/launches.h"
 
-const struct need KERNEL_SHAPES = {"COMPUTE_TASK_INFO",
-                                   "inputShapes:text?, outputShapes:text?, inputDataTypes:text?", .optional = true};
+const struct need KERNEL_SHAPES = {"COMPUTE_TASK_INFO", "inputShapes:text?, outputShapes:text?, inputDataTypes:text?",
+                                   .optional = true};
 
 /* What one cube core does in a cycle, by the type of the first input. */
 static const struct {
     const char *type;
     double operations;
-} CUBE_RATES[] = {{"FLOAT16", 16 * 16 * 16 * 2}, {"BF16", 16 * 16 * 16 * 2}, {"DT_BF16", 16 * 16 * 16 * 2},
-                  {"FLOAT", 16 * 16 * 16 * 2},   {"INT8", 16 * 32 * 16 * 2}};
+} CUBE_RATES[] = {{"FLOAT16", 16 * 16 * 16 * 2},
+                  {"BF16", 16 * 16 * 16 * 2},
+                  {"DT_BF16", 16 * 16 * 16 * 2},
+                  {"FLOAT", 16 * 16 * 16 * 2},
+                  {"INT8", 16 * 32 * 16 * 2}};
 
 /* The compute kernels, each once, in the order of their operators' starts. */
 struct kernels {
@@ -135,12 +138,13 @@ static void measure_range(struct table *measured, const struct kernels *kernels,
 bool flops_read(struct mapper *mapper, const struct table *launches, struct flops *flops)
 {
     struct arena *arena = mapper->arena;
-    *flops = (struct flops){table_new(arena, "kernels",
-                                      "kernel:text, startNs, endNs, mfu:real, tflops:real, peakTflops:real, flops:real, "
-                                      "flopsName:text, inputShapes:text, outputShapes:text"),
-                            table_new(arena, "ranges",
-                                      "OpName:text, Start(ns), Kernels, KernelNs, Flops:real, Tflops:real, "
-                                      "PeakTflops:real, MFU:real")};
+    *flops =
+        (struct flops){table_new(arena, "kernels",
+                                 "kernel:text, startNs, endNs, mfu:real, tflops:real, peakTflops:real, flops:real, "
+                                 "flopsName:text, inputShapes:text, outputShapes:text"),
+                       table_new(arena, "ranges",
+                                 "OpName:text, Start(ns), Kernels, KernelNs, Flops:real, Tflops:real, "
+                                 "PeakTflops:real, MFU:real")};
     const struct table *ranges = read_ranges(mapper, "mfu_flops"), *shapes = map_read(mapper, &KERNEL_SHAPES);
     if (!shapes || !ranges->row_count)
         return shapes != NULL;
@@ -165,14 +169,16 @@ bool flops_read(struct mapper *mapper, const struct table *launches, struct flop
         while (first < kernels.count && kernels.op_starts_ns[first] < starts_ns[row])
             first++;
         range.first = range.end = first;
-        while (starts_ns[row] < ends_ns[row] && range.end < kernels.count && kernels.op_starts_ns[range.end] <= ends_ns[row])
+        while (starts_ns[row] < ends_ns[row] && range.end < kernels.count &&
+               kernels.op_starts_ns[range.end] <= ends_ns[row])
             range.end++;
         credit_kernels(flops->kernels, &kernels, range);
         measure_range(flops->ranges, &kernels, range);
     }
     if (malformed)
         map_note(mapper, "some ranges in the domain mfu_flops are not named FLOPS-NAME, and were left out");
-    if (!isnan(kernels.chip.cube_cores) && table_drop_nulls(arena, flops->ranges, "MFU")->row_count < flops->ranges->row_count)
+    if (!isnan(kernels.chip.cube_cores) &&
+        table_drop_nulls(arena, flops->ranges, "MFU")->row_count < flops->ranges->row_count)
         map_note(mapper, "some ranges have no MFU, since the chip's peak for their kernels' data type is not known");
     return true;
 }

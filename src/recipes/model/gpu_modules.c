@@ -84,8 +84,9 @@ struct table *gpu_module_stats(struct arena *arena, const struct nsight *profile
             ops[rows[i]] = scope->op;
         }
     }
-    const struct table *stats = table_aggregate(arena, kernels, "device, parent, module, op, kernel",
-                                                "totalNs=sum(durationNs), meanNs=mean(durationNs), count=size(durationNs)");
+    const struct table *stats =
+        table_aggregate(arena, kernels, "device, parent, module, op, kernel",
+                        "totalNs=sum(durationNs), meanNs=mean(durationNs), count=size(durationNs)");
     return table_select(arena, table_sort(arena, stats, "device, parent, module, op, -totalNs, kernel"),
                         "device, parent, module, op, kernels=kernel, totalNs:real, meanNs, count");
 }

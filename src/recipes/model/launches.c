@@ -5,12 +5,13 @@
 #include "base/sort.h"
 
 const struct need MODEL_RANGES = {"MSTX_EVENTS", "name=message:text, startNs, endNs, eventType, domain=domainId:text"};
-const struct need FRAMEWORK_CALLS = {"PYTORCH_API", "link=connectionId, op=name:text, opStartNs=startNs, opEndNs=endNs"};
+const struct need FRAMEWORK_CALLS = {"PYTORCH_API",
+                                     "link=connectionId, op=name:text, opStartNs=startNs, opEndNs=endNs"};
 const struct need FRAMEWORK_LINKS = {"CONNECTION_IDS", "link=id, connectionId"};
 const struct need KERNEL_TASKS = {"TASK", "globalTaskId, connectionId, startNs, endNs, durationNs"};
 const struct need KERNEL_NAMES = {"COMPUTE_TASK_INFO", "globalTaskId, kernel=name:text", .optional = true};
-const struct need KERNEL_COLLECTIVES = {"COMMUNICATION_OP", "kernel=opType:text, connectionId, startNs, endNs, durationNs",
-                                        .optional = true};
+const struct need KERNEL_COLLECTIVES = {
+    "COMMUNICATION_OP", "kernel=opType:text, connectionId, startNs, endNs, durationNs", .optional = true};
 static const struct need SCHEDULED = {"COMMUNICATION_SCHEDULE_TASK_INFO", "globalTaskId, kernel=name:text",
                                       .optional = true};
 

@@ -6,7 +6,8 @@
 extern const struct need MODEL_RANGES, FRAMEWORK_CALLS, FRAMEWORK_LINKS, KERNEL_TASKS, KERNEL_NAMES, KERNEL_COLLECTIVES;
 
 /* For the needs of a round that calls the functions below. */
-#define LAUNCH_NEEDS &MODEL_RANGES, &FRAMEWORK_CALLS, &FRAMEWORK_LINKS, &KERNEL_TASKS, &KERNEL_NAMES, &KERNEL_COLLECTIVES
+#define LAUNCH_NEEDS \
+    &MODEL_RANGES, &FRAMEWORK_CALLS, &FRAMEWORK_LINKS, &KERNEL_TASKS, &KERNEL_NAMES, &KERNEL_COLLECTIVES
 
 /* The mstx events of a domain, in the order of time: name, startNs, endNs and eventType. */
 struct table *read_ranges(struct mapper *mapper, const char *domain);

@@ -19,8 +19,9 @@ static struct side list_modules(struct arena *arena, const struct table *stats)
     struct table *all = table_select(arena, stats, NULL);
     if (!table_find(all, "isBackward"))
         table_add_constant(all, "isBackward", INT(0));
-    struct table *modules = table_sort(
-        arena, table_aggregate(arena, all, "parent, name, isBackward", "totalNs=sum(totalNs)"), "parent, name, isBackward");
+    struct table *modules =
+        table_sort(arena, table_aggregate(arena, all, "parent, name, isBackward", "totalNs=sum(totalNs)"),
+                   "parent, name, isBackward");
     struct side side = {modules->row_count,
                         table_texts(modules, "parent"),
                         table_texts(modules, "name"),

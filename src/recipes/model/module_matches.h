@@ -7,4 +7,5 @@
 /* Both have parent, name and totalNs, and the NPU's also isBackward. One row for each pair or lone module:
  * Match (exact, fuzzy, backward, npu only or gpu only), NpuParent, NpuModule, GpuParent, GpuModule, Likeness, NpuNs,
  * GpuNs, DiffNs and Ratio. The greatest differences come first. */
-struct table *match_modules(struct arena *arena, const struct table *gpu_stats, const struct table *npu_stats, double threshold);
+struct table *match_modules(struct arena *arena, const struct table *gpu_stats, const struct table *npu_stats,
+                            double threshold);

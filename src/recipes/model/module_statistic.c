@@ -23,10 +23,11 @@ static bool map(struct mapper *mapper)
     if (!stats)
         return false;
     table_add_constant(stats, "Rank", INT(mapper->rank));
-    map_emit(mapper, "places",
-             table_select(mapper->arena, stats,
-                          "parentModule=parent, module, opName=op, kernelList=kernels, totalKernelDuration(ns)=totalNs, "
-                          "avgKernelDuration(ns)=meanNs, opCount=count, rankID=Rank"));
+    map_emit(
+        mapper, "places",
+        table_select(mapper->arena, stats,
+                     "parentModule=parent, module, opName=op, kernelList=kernels, totalKernelDuration(ns)=totalNs, "
+                     "avgKernelDuration(ns)=meanNs, opCount=count, rankID=Rank"));
     map_emit(mapper, "totals",
              table_aggregate(mapper->arena, stats, "Rank, name, isBackward", "Calls=sum(count), TotalNs=sum(totalNs)"));
     return true;
@@ -37,7 +38,8 @@ static bool reduce(struct reducer *reducer)
     struct arena *arena = reducer->arena;
     reduce_pass(reducer, &PLACES, "places");
     const struct table *totals = reduce_gather(reducer, "totals");
-    struct table *modules = table_aggregate(arena, totals, "name, isBackward", "Calls=sum(Calls), TotalNs=sum(TotalNs)");
+    struct table *modules =
+        table_aggregate(arena, totals, "name, isBackward", "Calls=sum(Calls), TotalNs=sum(TotalNs)");
     const struct text *names[] = {text_of(arena, "forward"), text_of(arena, "backward")};
     const struct text **passes = table_add_texts(modules, "Pass");
     const int64_t *is_backward = table_ints(modules, "isBackward");

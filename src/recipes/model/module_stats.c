@@ -116,7 +116,8 @@ static void add_labels(struct arena *arena, struct table *stats)
         for (end = first + 1; end < stats->row_count && kinds[end] == kinds[first];)
             end++;
         struct rank_set distinct = rank_set_of(arena, sequences + first, end - first);
-        const struct text *label = is_backward[first] ? text_printf(arena, "[Backward]%s", names[first]->chars) : names[first];
+        const struct text *label =
+            is_backward[first] ? text_printf(arena, "[Backward]%s", names[first]->chars) : names[first];
         for (size_t row = first; row < end; row++)
             labels[row] = distinct.count == 1
                               ? label

@@ -8,5 +8,6 @@
  * [Backward]Linear_1; name and isBackward, which it is made of; op, kernels, totalNs and meanNs (reals), and count.
  * Where `launches` has a column mfu, so has the result: each kernel's mean, as "52.1%,7.0%". */
 struct table *module_stats(struct arena *arena, const struct table *modules, const struct table *launches);
-/* The same for a rank, with its backward pass. The round needs LAUNCH_NEEDS. NULL, with the error set, if it has none. */
+/* The same for a rank, with its backward pass. The round needs LAUNCH_NEEDS. NULL, with the error set, if it has none.
+ */
 struct table *read_module_stats(struct mapper *mapper);

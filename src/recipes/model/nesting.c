@@ -51,8 +51,12 @@ struct nesting nest_operators(struct arena *arena, const struct table *modules, 
     struct table *sorted = table_sort(arena, modules, "startNs, -endNs");
     struct nesting nesting = {sorted, ARENA_ARRAY(arena, uint32_t, operators->row_count)};
     const struct text **parents = table_add_texts(sorted, "parent");
-    struct walk walk = {table_ints(sorted, "startNs"), table_ints(sorted, "endNs"),      table_texts(sorted, "name"),
-                        parents,                       table_ints(sorted, "isBackward"), text_pool_create(arena),
+    struct walk walk = {table_ints(sorted, "startNs"),
+                        table_ints(sorted, "endNs"),
+                        table_texts(sorted, "name"),
+                        parents,
+                        table_ints(sorted, "isBackward"),
+                        text_pool_create(arena),
                         {.arena = arena}};
     const uint32_t *order = table_order(arena, operators, "opStartNs, -opEndNs");
     const int64_t *starts_ns = table_ints(operators, "opStartNs"), *ends_ns = table_ints(operators, "opEndNs");

@@ -9,12 +9,12 @@
 #include "recipes/model/module_stats.h"
 #include "recipes/recipe.h"
 
-#define MODULE_COLUMNS \
+#define MODULE_COLUMNS                                                                                            \
     "rank_id, parent_module=parent, module, op_name=op, kernel_list=kernels, total_kernel_duration(ns)=totalNs, " \
     "avg_kernel_duration(ns)=meanNs, op_count=count"
-#define MODULE_HEADINGS \
+#define MODULE_HEADINGS                                                                                       \
     "Rank ID=rank_id, Parent Module=parent_module, Module=module, Op Name=op_name, Kernel List=kernel_list, " \
-    "Total Kernel Duration(ns)=total_kernel_duration(ns), Avg Kernel Duration(ns)=avg_kernel_duration(ns), " \
+    "Total Kernel Duration(ns)=total_kernel_duration(ns), Avg Kernel Duration(ns)=avg_kernel_duration(ns), "  \
     "Op Count=op_count"
 
 static const struct result_spec KERNELS = {
@@ -25,7 +25,8 @@ static const struct result_spec KERNELS = {
                  "Kernel End(ns)=kernel_end(ns), Kernel Duration(ns)=kernel_duration(ns), MFU=mfu, actual_tflops, "
                  "chip_peak_tflops, flops, flops_op_name, input_shapes, output_shapes"}};
 static const struct result_spec MODULES = {
-    "ModuleMFU", "operator_mfu_module.csv", "Each operator of each module, with the mean of its kernels' figures above.",
+    "ModuleMFU", "operator_mfu_module.csv",
+    "Each operator of each module, with the mean of its kernels' figures above.",
     .workbook = {"operator_mfu_module", "rank_id", MODULE_HEADINGS ", Avg MFU=avg_mfu", "Parent Module, Module"}};
 static const struct result_spec MODULES_WITHOUT_MFU = {
     "ModuleMFU", "operator_mfu_module.csv", "Each operator of each module. None has an MFU.",
@@ -82,17 +83,20 @@ static bool map(struct mapper *mapper)
     map_emit(mapper, "kernels", list_kernels(arena, credited));
     map_emit(mapper, "modules", table_select(arena, stats, MODULE_COLUMNS ", avg_mfu=mfu"));
     map_emit(mapper, "ranges",
-             table_select(arena, flops.ranges, "Rank, OpName, Start(ns), Kernels, KernelNs, Flops, Tflops, PeakTflops, MFU"));
+             table_select(arena, flops.ranges,
+                          "Rank, OpName, Start(ns), Kernels, KernelNs, Flops, Tflops, PeakTflops, MFU"));
     map_emit(mapper, "totals", add_up_ranges(arena, flops.ranges));
-    map_emit(mapper, "has_mfu",
-             table_slice(arena, table_where(arena, table_select(arena, stats, "mfu"), "mfu", text_contains, "%"), 0, 1));
+    map_emit(
+        mapper, "has_mfu",
+        table_slice(arena, table_where(arena, table_select(arena, stats, "mfu"), "mfu", text_contains, "%"), 0, 1));
     return true;
 }
 
 static struct table *rates_by(struct arena *arena, const struct table *totals, const char *key)
 {
     struct table *rates = table_aggregate(
-        arena, totals, key, "Calls=sum(Calls), KernelNs=sum(KernelNs), Flops=sum(Flops), done=sum(done), possible=sum(possible)");
+        arena, totals, key,
+        "Calls=sum(Calls), KernelNs=sum(KernelNs), Flops=sum(Flops), done=sum(done), possible=sum(possible)");
     const double *flops = table_reals(rates, "Flops"), *done = table_reals(rates, "done"),
                  *possible = table_reals(rates, "possible");
     const int64_t *times_ns = table_ints(rates, "KernelNs");

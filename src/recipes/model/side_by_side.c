@@ -98,12 +98,17 @@ static struct table *rank_operators(struct arena *arena, const struct table *key
     return ranked;
 }
 
-static struct table *join_side(struct arena *arena, const struct table *rows, const struct table *side, const char *name)
+static struct table *join_side(struct arena *arena, const struct table *rows, const struct table *side,
+                               const char *name)
 {
-    static const char *const COLUMNS[][2] = {
-        {"Parent Module", "parent"}, {"Module", "module"}, {"Op Name", "op"}, {"Op Count", "count"},
-        {"Kernel List", "kernels"}, {"Total Kernel Duration(us)", "totalUs"}, {"Total Kernel Duration(%)", "share"},
-        {"Avg Kernel Duration(us)", "meanUs"}};
+    static const char *const COLUMNS[][2] = {{"Parent Module", "parent"},
+                                             {"Module", "module"},
+                                             {"Op Name", "op"},
+                                             {"Op Count", "count"},
+                                             {"Kernel List", "kernels"},
+                                             {"Total Kernel Duration(us)", "totalUs"},
+                                             {"Total Kernel Duration(%)", "share"},
+                                             {"Avg Kernel Duration(us)", "meanUs"}};
     struct buffer columns = {.arena = arena};
     buffer_puts(&columns, table_find(side, "match") ? "key, place, Match Type=match" : "key, place");
     for (size_t i = 0; i < COUNT_OF(COLUMNS); i++)
@@ -131,7 +136,8 @@ struct table *side_by_side(struct arena *arena, const struct table *gpu, const s
     match_keys(arena, npu_keyed, gpu, is_fuzzy);
     npu = rank_operators(arena, npu_keyed);
     const struct table *places[] = {table_select(arena, gpu, "key, place"), table_select(arena, npu, "key, place")};
-    struct table *rows = table_sort(arena, table_distinct(arena, table_concat(arena, places, 2), "key, place"), "key, place");
+    struct table *rows =
+        table_sort(arena, table_distinct(arena, table_concat(arena, places, 2), "key, place"), "key, place");
     rows = join_side(arena, join_side(arena, rows, gpu, "GPU"), npu, "NPU");
 
     const double *gpu_us = table_reals(rows, "GPU"), *npu_us = table_reals(rows, "NPU");

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "profile/db/database.h"
 #include "profile/db/library.h"
+#include "profile/db/source.h"
 
 static void execute(sqlite3 *db, const char *sql)
 {
@@ -144,6 +145,31 @@ static void a_deep_table_splits_across_threads(void **state)
         compare_with_library(*state, path, seed, 3);
 }
 
+static void ids_resolve_as_a_join_does(void **state)
+{
+    static const char *const KEYS[] = {"INTEGER PRIMARY KEY", "INTEGER"};
+    for (uint64_t seed = 0; seed < 16; seed++, arena_reset(*state)) {
+        const char *path = database_from(
+            *state,
+            arena_printf(
+                *state,
+                "PRAGMA page_size=%d; CREATE TABLE STRING_IDS (id %s, value TEXT); CREATE TABLE t (name INTEGER);"
+                "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT %d) INSERT INTO STRING_IDS "
+                "SELECT i - 5 + (i / 700 << 28), nullif(printf('%%*d', i * i %% 61 * (1 + 40 * (i %% 97 = 0)), i), "
+                "'1') FROM n WHERE i %% %d;"
+                "INSERT INTO t SELECT nullif(id + id %% 3 - 1, 7) FROM STRING_IDS, (SELECT 1 UNION SELECT 2) ORDER BY "
+                "id * 7919 %% 1009;"
+                "CREATE VIEW joined AS SELECT value FROM t LEFT JOIN STRING_IDS ON id = name ORDER BY t.rowid",
+                512 << seed % 4, KEYS[seed % 5 == 4], (int)(seed * seed * 12), seed % 2 ? 11 : 9999));
+        struct error error;
+        struct reading reading = {*state, 1, "/nonexistent"};
+        struct source *source = database_source_open(&reading, path, &error);
+        struct field name = {"name", COLUMN_TEXT, "x"}, value = {"value", COLUMN_TEXT, "x"};
+        assert_tables_equal(source->read(source, "t", &name, 1, &error),
+                            source->read(source, "joined", &value, 1, &error));
+    }
+}
+
 static void assert_reads(struct arena *arena, const char *sql, const char *expected, bool through_library)
 {
     struct error error;
@@ -258,6 +284,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(random_tables_read_as_through_the_library),
+        ARENA_TEST(ids_resolve_as_a_join_does),
         ARENA_TEST(a_deep_table_splits_across_threads),
         ARENA_TEST(odd_schemas_are_understood_or_left_to_the_library),
         ARENA_TEST(a_hot_journal_is_rolled_back_on_a_copy),
