@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arena.h"
+
 static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
                                        1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
 
@@ -60,24 +62,45 @@ bool number_parse_real(const char *chars, size_t size, double *value)
     return end != copy && !end[strspn(end, " \t\r\n")];
 }
 
+/* The digits of a number below 10^8, one in each byte, the first in the lowest. */
+static uint64_t eight_digits(uint64_t number)
+{
+    uint64_t fours = number / 10000 | number % 10000 << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f, twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+    return tens | (twos - 10 * tens) << 8;
+}
+
+/* Copies have fixed sizes, which makes them a few moves each. */
 size_t number_format_scaled(char chars[NUMBER_SIZE], int64_t value, int places)
 {
-    char digits[NUMBER_SIZE], *end = digits + sizeof digits, *at = end;
-    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    for (; places && magnitude % 10 == 0; places--)
-        magnitude /= 10;
-    for (int place = 0; magnitude || place <= places; place++) {
-        if (place && place == places)
-            *--at = '.';
-        *--at = (char)('0' + magnitude % 10);
-        magnitude /= 10;
+    enum { WORDS = 3, DIGITS = 8 * WORDS, MOST_PLACES = 20 };
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value, high = magnitude / 100000000;
+    uint64_t words[2 * WORDS] = {0, 0, eight_digits(magnitude % 100000000)};
+    if (high) {
+        words[0] = eight_digits(high / 100000000);
+        words[1] = eight_digits(high % 100000000);
     }
-    if (value < 0)
-        *--at = '-';
-    size_t size = (size_t)(end - at);
-    memcpy(chars, at, size);
-    chars[size] = '\0';
-    return size;
+    size_t point = DIGITS - (size_t)places, first = point - 1, end = point;
+    for (size_t i = 0; i < WORDS; i++) {
+        if (words[i]) {
+            first = MIN_OF(first, 8 * i + (size_t)__builtin_ctzll(words[i]) / 8);
+            end = MAX_OF(end, 8 * i + 8 - (size_t)__builtin_clzll(words[i]) / 8);
+        }
+        words[i] |= 0x3030303030303030;
+    }
+    char *at = chars;
+    *at = '-';
+    at += value < 0;
+    memcpy(at, (const char *)words + first, DIGITS);
+    at += point - first;
+    if (end > point) {
+        *at = '.';
+        memcpy(at + 1, (const char *)words + point, MOST_PLACES);
+        at += 1 + end - point;
+    }
+    *at = '\0';
+    return (size_t)(at - chars);
 }
 
 size_t number_format_int(char chars[NUMBER_SIZE], int64_t value)
@@ -150,7 +173,7 @@ size_t number_format_real(char chars[NUMBER_SIZE], double value)
         size = format_exact(chars, value);
     if (!size)
         size = format_long(chars, value);
-    if (!strpbrk(chars, ".e")) {
+    if (fabs(value) < 1e16 && value == (double)(int64_t)value) {
         memcpy(chars + size, ".0", 3);
         size += 2;
     }

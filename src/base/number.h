@@ -16,7 +16,7 @@ bool number_parse_real(const char *chars, size_t size, double *value);
 size_t number_format_int(char chars[NUMBER_SIZE], int64_t value);
 /* The fewest digits that read back as `value`, in the form of Python's repr: 1.0, 0.25, 1e-05, 1e+16. */
 size_t number_format_real(char chars[NUMBER_SIZE], double value);
-/* value / 10^places exactly, with no trailing zeros: (1500, 3) is "1.5" and (2000, 3) is "2". `places` <= 18. */
+/* value / 10^places exactly, with no trailing zeros: (1500, 3) is "1.5" and (2000, 3) is "2". `places` <= 20. */
 size_t number_format_scaled(char chars[NUMBER_SIZE], int64_t value, int places);
 
 /* The peer rounds in three ways, which differ at ties. `places` is from 0 to 15. */

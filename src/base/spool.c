@@ -15,10 +15,13 @@ static void drain(struct spool *spool)
 
 bool spool_flush(struct spool *spool)
 {
-    enum { FLUSH_BYTES = 256 << 10 };
+    enum { FLUSH_BYTES = 256 << 10, FLUSHES_A_WRITEBACK = 16 };
     if (spool->buffer.size < FLUSH_BYTES)
         return !spool->failure;
     drain(spool);
+    /* The disk then works while we do, and the sync at the end has little left to wait for. */
+    if (++spool->flushes % FLUSHES_A_WRITEBACK == 0)
+        sync_file_range(spool->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     return !spool->failure && !interrupt_pending();
 }
 

@@ -7,6 +7,7 @@ struct spool {
     struct buffer buffer; /* append to this */
     int fd;
     int failure; /* errno of the first write that failed */
+    unsigned flushes;
 };
 
 typedef void spool_filler(struct spool *spool, const void *context);

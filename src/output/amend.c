@@ -8,13 +8,33 @@ static bool prepare(struct sqlite_writer *writer, const char *sql, sqlite3_stmt 
     return !sqlite3_prepare_v2(writer->db, sql, -1, statement, NULL) || sqlite_writer_error(writer, error);
 }
 
+/* Counting rows is much faster than listing them, and rowids seldom have gaps. */
+static bool has_unbroken_rowids(struct sqlite_writer *writer, const char *table, size_t count, int64_t *first)
+{
+    sqlite3_stmt *select = NULL;
+    const char *sql =
+        arena_printf(writer->arena,
+                     "SELECT first FROM (SELECT min(rowid) AS first FROM %s) WHERE %zu = (SELECT count(*) "
+                     "FROM %s) AND %zu = (SELECT max(rowid) FROM %s) - first + 1",
+                     table, count, table, count, table);
+    bool holds = !sqlite3_prepare_v2(writer->db, sql, -1, &select, NULL) && sqlite3_step(select) == SQLITE_ROW;
+    *first = holds ? sqlite3_column_int64(select, 0) : 0;
+    sqlite3_finalize(select);
+    return holds;
+}
+
 /* NULL on failure. */
 static const int64_t *read_rowids(struct sqlite_writer *writer, const char *table, size_t count, struct error *error)
 {
+    int64_t *rowids = ARENA_ARRAY(writer->arena, int64_t, count), first;
+    if (has_unbroken_rowids(writer, table, count, &first)) {
+        for (size_t row = 0; row < count; row++)
+            rowids[row] = first + (int64_t)row;
+        return rowids;
+    }
     sqlite3_stmt *select;
     if (!prepare(writer, arena_printf(writer->arena, "SELECT rowid FROM %s ORDER BY rowid", table), &select, error))
         return NULL;
-    int64_t *rowids = ARENA_ARRAY(writer->arena, int64_t, count);
     size_t found = 0;
     int status;
     for (; (status = sqlite3_step(select)) == SQLITE_ROW; found++)

@@ -19,6 +19,8 @@ bool is_transfer_name(const struct text *name, const char *unused)
     static const char *const STARTS[] = {"hcom_send_", "hcom_Send_",    "hcom_recv_",
                                          "hcom_Recv_", "hcom_receive_", "hcom_Receive_"};
     (void)unused;
+    if (!name || name->size < 8 || name->chars[6] != 'e') /* most names end here */
+        return false;
     const char *at = NULL;
     for (size_t i = 0; i < COUNT_OF(STARTS) && !at; i++)
         at = text_starts_with(name, STARTS[i]) ? name->chars + strlen(STARTS[i]) : NULL;

@@ -163,18 +163,21 @@ struct table *side_by_side(struct arena *arena, const struct table *gpu, const s
     return report;
 }
 
-/* A real as the peer's SQLite turns it into text: 18 digits, rounded again to 17, unless those end in a run of nines
- * or zeros and 15 say the same. */
+/* A real as the peer's SQLite turns it into text: 18 digits, or 19 just above a power of ten, rounded again to 17;
+ * unless those end in a run of nines or zeros and 15 say the same. */
 static const struct text *real_as_stored(struct arena *arena, double value)
 {
     char shortest[NUMBER_SIZE], digits[NUMBER_SIZE], fifteen[NUMBER_SIZE];
     number_format_real(shortest, value);
-    snprintf(digits, sizeof digits, "%.17e", fabs(value));
-    snprintf(fifteen, sizeof fifteen, "%.14e", value);
-    bool ends_in_run = !memcmp(digits + 15, "99", 2) || !memcmp(digits + 14, "000", 3);
-    if (!(fabs(value) >= 0.01 && fabs(value) < 1e15) || (ends_in_run && strtod(fifteen, NULL) == value))
+    if (!(fabs(value) >= 0.01 && fabs(value) < 1e15))
         return text_of(arena, shortest);
-    int exponent = (int)strtol(digits + 20, NULL, 10);
+    snprintf(digits, sizeof digits, "%.18e", fabs(value));
+    int exponent = (int)strtol(strchr(digits, 'e') + 1, NULL, 10);
+    if (exponent == (int)floor(ilogb(value) * log10(2)))
+        snprintf(digits, sizeof digits, "%.17e", fabs(value));
+    snprintf(fifteen, sizeof fifteen, "%.14e", value);
+    if ((!memcmp(digits + 15, "99", 2) || !memcmp(digits + 14, "000", 3)) && strtod(fifteen, NULL) == value)
+        return text_of(arena, shortest);
     int64_t whole = 0;
     digits[1] = digits[0];
     number_parse_int(digits + 1, 18, &whole);

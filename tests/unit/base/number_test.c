@@ -58,6 +58,29 @@ static void reals_are_written_as_python_writes_them(void **state)
     (void)state;
 }
 
+/* Against the C library: the fewest digits that read back, and the nearest of those. */
+static void long_numbers_have_the_digits_of_printf(void **state)
+{
+    char chars[NUMBER_SIZE], expected[NUMBER_SIZE];
+    for (uint64_t seed = 1, i = 0; i < 30000; i++) {
+        double value = ldexp((double)(random_next(&seed) >> 11 | (uint64_t)1 << 52), (int)(i % 64) - 65);
+        for (int digits = 15; digits == 15 || strtod(expected, NULL) != value; digits++)
+            snprintf(expected, sizeof expected, "%.*g", digits, value);
+        number_format_real(chars, value);
+        if (value != floor(value))
+            assert_string_equal(chars, expected);
+        long long whole = (int64_t)random_next(&seed) >> i % 64;
+        snprintf(expected, sizeof expected, "%lld", whole);
+        assert_int_equal(number_format_int(chars, whole), strlen(expected));
+        assert_string_equal(chars, expected);
+    }
+    number_format_scaled(chars, INT64_MIN, 18);
+    assert_string_equal(chars, "-9.223372036854775808");
+    number_format_scaled(chars, 0, 18);
+    assert_string_equal(chars, "0");
+    (void)state;
+}
+
 static void the_three_roundings_differ_at_ties(void **state)
 {
     assert_true(round_like_numpy(0.25, 1) == 0.2 && round_like_python(0.25, 1) == 0.2 &&
@@ -118,6 +141,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(integers_round_trip),
         ARENA_TEST(reals_are_written_as_python_writes_them),
+        ARENA_TEST(long_numbers_have_the_digits_of_printf),
         ARENA_TEST(the_three_roundings_differ_at_ties),
         ARENA_TEST(rank_lists_round_trip),
         ARENA_TEST(sizes_are_powers_of_1024),
