@@ -32,6 +32,13 @@ class Command:
             process.wait()
             return time.perf_counter() - start_s
 
+    def wall_s_within(self, limit_s: float) -> float | None:
+        """None if it had to be stopped."""
+        with suppress(subprocess.TimeoutExpired), self._started() as (process, start_s):
+            process.wait(limit_s)
+            return time.perf_counter() - start_s
+        return None
+
     def max_rss_bytes(self) -> int:
         """Through GNU time, since the kernel would count this interpreter's memory against a child of our own."""
         report = self.folder / "max-rss.txt"

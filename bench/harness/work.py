@@ -4,6 +4,7 @@ from .recipe import SqlRecipe
 from .scaling import Scaling
 from .scan import Scan
 from .setup import Work
+from .several import Comparison, Everything
 from .versus import Versus
 
 WORK: list[Work] = [
@@ -13,6 +14,15 @@ WORK: list[Work] = [
     Versus("mstx_sum", "bench", speedup=100, memory_share=1 / 5),
     Versus("hccl_sum", "wide", speedup=100),
     Versus("communication_bottleneck", "bench", speedup=50),
+    Versus("cluster_time_summary", "bench", speedup=50),
+    Comparison("bench", speedup=50),
+    # The peer's time grows with the square of a step's events: it does not end the whole preset in minutes.
+    Versus("computational_op_masking", "bench", speedup=50, flags=("--step_id", "6", "--rank_list", "0,8")),
+    Versus("free_analysis", "bench", speedup=50),
+    Versus("slow_rank", "bench", speedup=50),
+    Versus("freq_analysis", "bench", speedup=50),
+    Versus("ep_load_balance", "bench", speedup=50),
+    Everything("bench", speedup=100),
     SqlRecipe("hccl_sum_sql", "hccl_sum", "bench", ("HcclAllRankStats", "HcclPerRankStats"), speedup=5),
     Scaling("cann_api_sum", "bench", jobs=2, speedup=1.8),
     Scan("bench", rows_per_s=80e6),

@@ -38,12 +38,19 @@ static bool writes_files(const struct recipe *recipe)
     return writes;
 }
 
+/* These write some of the tables and files that `all` does. */
+static bool is_part_of_all(const struct recipe *recipe)
+{
+    return !strcmp(recipe->name, "communication_time") || !strcmp(recipe->name, "communication_matrix");
+}
+
 /* Users' own recipes, and the modes that write to ranks, run only when they are named. */
 static bool add_everything(const struct invocation *invocation, struct mode_choice *choice, struct error *error)
 {
     struct catalog catalog = catalog_built_in(invocation->arena);
     for (size_t i = 0; i < catalog.count; i++)
-        if (!writes_files(catalog.recipes[i]) && !add_mode(invocation, catalog.recipes[i]->name, true, choice, error))
+        if (!writes_files(catalog.recipes[i]) && !is_part_of_all(catalog.recipes[i]) &&
+            !add_mode(invocation, catalog.recipes[i]->name, true, choice, error))
             return false;
     return true;
 }

@@ -6,9 +6,6 @@
 /* Optional. */
 extern const struct need GROUP_ROLES;
 
-/* The end of a message about a profile that has none. */
-#define GROUP_ROLES_HINT "the training script adds it with the profiler's add_metadata_json, as MindSpeed does"
-
 /* From the JSON of `parallel_group_info`, in its order: the texts `GroupName`, `role` ("tp") and `members` ("0,1"), the
  * `size`, and this rank's `place` in the group. What an entry lacks is null. NULL if it is not a JSON object. */
 struct table *group_roles_parse(struct arena *arena, const char *json, size_t size);

@@ -8,6 +8,7 @@ from support.ranks import collective, write_rank
 from support.tool import FAILED, PARTIAL, listed_modes
 
 WRITERS = {"mstx2commop", "p2p_pairing", "pp_chart", "export_summary"}
+PARTS_OF_ALL = {"communication_time", "communication_matrix"}
 SIDE_INPUTS = {"cluster_time_compare_summary": "--bp", "calibrate_npu_gpu": "--baseline_profiling_path"}
 
 
@@ -21,7 +22,7 @@ def skipped(run):
 
 def test_it_runs_each_mode_that_only_reads(tool, simulated):
     run = tool.analyze(simulated("small"), "everything", "--json")
-    readers = set(listed_modes()) - WRITERS
+    readers = set(listed_modes()) - WRITERS - PARTS_OF_ALL
     assert statuses(run) == {mode: "skipped" if mode in SIDE_INPUTS else "complete" for mode in readers}
     reasons = skipped(run)
     assert reasons.keys() == SIDE_INPUTS.keys()

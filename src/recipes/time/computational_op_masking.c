@@ -169,7 +169,8 @@ static bool map(struct mapper *mapper)
     if (!steps || !map_step(mapper, &mapper->step))
         return false;
     if (!groups->row_count)
-        return map_lacks(mapper, "META_DATA has no parallel_group_info to tell the groups' roles; " GROUP_ROLES_HINT);
+        return map_lacks(mapper,
+                         "META_DATA has no parallel_group_info, which says whether a group is for dp, tp and so on");
     groups = table_select(arena, groups, "GroupName, role");
     const struct table *tasks = timed_read(mapper, &TASKS), *kernels = map_read(mapper, &KERNELS);
     const struct table *genuine = table_where(arena, kernels, "name", computes, "AicpuKernel");

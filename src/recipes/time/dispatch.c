@@ -1,5 +1,6 @@
 #include "recipes/time/dispatch.h"
 
+#include "base/cpu.h"
 #include "base/join.h"
 #include "base/select.h"
 
@@ -23,11 +24,11 @@ static struct table *join_few(struct arena *arena, const struct table *few, cons
     const int64_t *wanted = table_ints(few, key), *keys = table_ints(many, key);
     for (size_t row = 0; row < few->row_count; row++)
         is_wanted[(uint64_t)wanted[row] % SLOTS] |= wanted[row] != NULL_INT;
-    uint32_t *rows = ARENA_ARRAY(arena, uint32_t, few->row_count ? many->row_count : 0);
+    uint32_t *rows = NULL;
     size_t count = 0;
-    for (size_t row = 0, end = few->row_count ? many->row_count : 0; row < end; row++)
-        if (is_wanted[(uint64_t)keys[row] % SLOTS])
-            rows[count++] = (uint32_t)row;
+    for (uint32_t row = 0, end = few->row_count ? (uint32_t)many->row_count : 0; row < end; row++)
+        if (UNLIKELY(is_wanted[(uint64_t)keys[row] % SLOTS]))
+            ARENA_PUSH(arena, rows, count, row);
     return table_join(arena, few, table_take(arena, many, rows, count), key, JOIN_LEFT);
 }
 

@@ -32,16 +32,33 @@ static const struct result_spec CAUSES = {
     "The same stretches, each divided by where the work that ended it was at the time.",
     {CHART_BAR, "Rank", "DurationNs", "Cause"}};
 
-/* The longest gaps between the `busy` events that end in the step, in the order of time. */
-static struct table *longest_gaps(struct mapper *mapper, const struct table *busy)
+/* Kernels mostly come in order, and the operators are few, so it pays to sort the two apart and merge them. */
+static int64_t *sorted_times(struct arena *arena, const struct table *busy, const char *column, size_t operator_count)
+{
+    size_t count = busy->row_count;
+    int64_t *merged = ARENA_ARRAY(arena, int64_t, count);
+    struct arena_mark mark = arena_mark(arena);
+    int64_t *times = arena_copy(arena, table_ints(busy, column), count, sizeof *times);
+    bool in_order = true;
+    for (size_t i = operator_count + 1; i < count; i++)
+        in_order &= times[i - 1] <= times[i];
+    sort_ints(arena, times, operator_count);
+    if (!in_order)
+        sort_ints(arena, times + operator_count, count - operator_count);
+    for (size_t to = 0, a = 0, b = operator_count; to < count; to++)
+        merged[to] = b == count || (a < operator_count && times[a] <= times[b]) ? times[a++] : times[b++];
+    arena_rewind(arena, mark);
+    return merged;
+}
+
+/* The longest gaps between the `busy` events, of which the operators come first, in the order of time. */
+static struct table *longest_gaps(struct mapper *mapper, const struct table *busy, size_t operator_count)
 {
     struct arena *arena = mapper->arena;
     size_t count = busy->row_count, strays = 0;
     /* Where the nth end comes before the next start, nothing runs, so the two can be sorted apart. */
-    int64_t *starts = arena_copy(arena, table_ints(busy, "startNs"), count, sizeof *starts);
-    int64_t *ends = arena_copy(arena, table_ints(busy, "endNs"), count, sizeof *ends);
-    sort_ints(arena, starts, count);
-    sort_ints(arena, ends, count);
+    int64_t *starts = sorted_times(arena, busy, "startNs", operator_count);
+    int64_t *ends = sorted_times(arena, busy, "endNs", operator_count);
     struct table *gaps = table_with_rows(arena, "gaps", count ? count - 1 : 0);
     table_add_column(gaps, "startNs", COLUMN_INT, (union cell *)ends);
     table_add_column(gaps, "endNs", COLUMN_INT, (union cell *)starts + (count > 0));
@@ -132,7 +149,7 @@ static bool map(struct mapper *mapper)
                          table_recorded_by("COMPUTE_TASK_INFO"));
     if (!dispatch_read(mapper, &dispatch))
         return false;
-    struct table *gaps = longest_gaps(mapper, busy);
+    struct table *gaps = longest_gaps(mapper, busy, operators->row_count);
     ai_cpu = ai_cpu->row_count ? table_join(arena, tasks, ai_cpu, "globalTaskId", JOIN_SEMI)
                                : table_slice(arena, tasks, 0, 0);
     add_causes(arena, gaps, busy,

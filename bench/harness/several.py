@@ -1,0 +1,104 @@
+"""One run of ours beside the several runs that the peer needs for the same results."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from checker import rules, snapshot
+from checker.cache import writable_copy
+from checker.compare import differences
+from checker.results import Results
+
+from .process import BenchError, Command, show_times
+from .setup import Analysis, Row, Setup, verdict
+
+_PATIENCE_S = 60
+_METHOD = (
+    "The peer runs once for each mode, and its times are added; we run once for all of them, with `--export_type db`. "
+    f"A run of the peer is stopped after {_PATIENCE_S} s and counts as that, which makes the figures lower bounds (≥). "
+    "The results of the others must agree with ours."
+)
+
+
+@dataclass(frozen=True)
+class Everything:
+    preset: str
+    speedup: float
+
+    method = _METHOD
+
+    @property
+    def name(self) -> str:
+        return f"everything.{self.preset}"
+
+    def measure(self, setup: Setup) -> Row:
+        profiles = setup.profiles(self.preset)
+        ours = setup.ours(profiles, "everything", ["--json"])
+        ours.wall_s()
+        report = json.loads(next(line for line in ours.log().splitlines() if line.startswith("{")))
+        actual = _results(profiles, ours)
+        our_s = [setup.ours(profiles, "everything", []).wall_s() for _ in range(setup.repeat)]
+        peer_s = []
+        for mode in (mode["name"] for mode in report["modes"] if mode["status"] == "complete"):
+            peer = setup.peers(profiles, mode, [])
+            peer_s.append(peer.wall_s_within(_PATIENCE_S))
+            if peer_s[-1] is not None:
+                _require_agreement(_results(profiles, peer), actual)
+        return _row("everything", self.preset, peer_s, our_s, self.speedup)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The peer compares only what an earlier run of cluster_time_summary left in the profiles' folder."""
+
+    preset: str
+    speedup: float
+
+    method = _METHOD
+    mode = "cluster_time_compare_summary"
+
+    @property
+    def name(self) -> str:
+        return f"{self.mode}.{self.preset}"
+
+    def measure(self, setup: Setup) -> Row:
+        pristine = setup.profiles(self.preset)
+        with TemporaryDirectory(dir=setup.scratch) as scratch:
+            profiles = writable_copy(pristine, Path(scratch, "input"))
+            flags = ["--bp", str(profiles)]
+            peer = setup.peers(profiles, self.mode, flags)
+            summarize = [*setup.peer, "-d", str(profiles), "-m", "cluster_time_summary", "--force"]
+            peer_s = [run.wall_s_within(_PATIENCE_S) for run in (Command(summarize, peer.folder), peer)]
+            expected = _results(profiles, peer)
+            ours = setup.ours(profiles, self.mode, flags)
+            ours.wall_s()
+            _require_agreement(expected, _results(profiles, ours))
+            if not expected:
+                raise BenchError("the peer gave no result")
+            our_s = [setup.ours(profiles, self.mode, flags).wall_s() for _ in range(setup.repeat)]
+        return _row(self.mode, self.preset, peer_s, our_s, self.speedup)
+
+
+def _results(profiles: Path, run: Analysis) -> Results:
+    return rules.normalize(snapshot.take(profiles, profiles, run.output), profiles)
+
+
+def _require_agreement(expected: Results, actual: Results) -> None:
+    if problems := list(differences(expected, actual)):
+        raise BenchError("\n".join(["the results do not agree", *problems]))
+
+
+def _row(mode: str, preset: str, peer_s: list[float | None], our_s: list[float], target: float) -> Row:
+    total_s = sum(_PATIENCE_S if time_s is None else time_s for time_s in peer_s)
+    bound, speedup = "≥ " if None in peer_s else "", total_s / median(our_s)
+    return {
+        "Mode": f"`{mode}`",
+        "Preset": f"`{preset}`",
+        "Peer's runs": f"{len(peer_s)}" + (f" ({peer_s.count(None)} stopped)" if bound else ""),
+        "Peer, ms": f"{bound}{1000 * total_s:,.0f}",
+        "Ours, ms": show_times(our_s),
+        "Speed-up": f"{bound}{speedup:.1f}×",
+        "Targets": verdict(f"{target:g}×", speedup >= target),
+    }
