@@ -18,3 +18,9 @@ struct table *table_describe_with_runs(struct arena *arena, const struct table *
                                        const char *value);
 /* Describes the values in the column `run`, as if they had been in one table. */
 struct table *table_describe_runs(struct arena *arena, const struct table *table, const char *keys);
+
+/* The same for a table that comes in one or more batches. It keeps four bytes of most rows, and none of the batches. */
+struct describer;
+struct describer *describer_create(struct arena *arena, const char *keys, const char *value);
+void describer_add(struct describer *describer, struct arena *scratch, const struct table *batch);
+struct table *describer_finish(struct describer *describer, bool with_runs);

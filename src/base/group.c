@@ -6,7 +6,7 @@
 #include "base/keys.h"
 #include "base/select.h"
 
-enum { CHUNK = 256, RECENT_BITS = 10, MOST_RECENT_KEYS = 4, MOST_FIRST_SLOTS = 1 << 14 };
+enum { CHUNK = 256, RECENT_BITS = 10, MOST_RECENT_KEYS = 4, MOST_FIRST_SLOTS = 1 << 12 };
 
 struct slot {
     uint32_t hash;

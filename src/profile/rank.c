@@ -16,6 +16,7 @@ struct cached_table {
     const char *name;
     struct field *fields; /* the first `read_count` have been asked of the source */
     size_t field_count, read_count;
+    size_t expecters;
     struct table *columns; /* named by the fields' keys */
 };
 
@@ -97,6 +98,7 @@ void rank_expect(struct rank *rank, const char *table, const char *columns)
 {
     struct cached_table *cached = find_cached(rank, table);
     struct name_list names = names_parse(rank->reading->arena, columns, false);
+    cached->expecters += names.count > 0;
     for (size_t i = 0; i < names.count; i++)
         want_field(rank->reading->arena, cached, &names.items[i]);
 }
@@ -110,14 +112,17 @@ VECTORISED static size_t count_implausible(const int64_t *durations_ns, size_t c
     return found;
 }
 
-static void check_durations(struct rank *rank, const struct table *table, const struct column *column)
+static size_t count_strays(const struct table *table)
 {
-    if (column->type != COLUMN_INT || strcmp(column->name + 1, DURATION_COLUMN) != 0)
-        return;
-    size_t count = count_implausible(column->ints, table->row_count);
+    const struct column *durations = table_find(table, "0" DURATION_COLUMN); /* its key, as an integer */
+    return durations ? count_implausible(durations->ints, table->row_count) : 0;
+}
+
+static void note_strays(struct rank *rank, const char *table, size_t count)
+{
     if (count)
         reading_note(rank->reading, "%s has %zu row%s whose duration is negative or over a day (a stray timestamp?)",
-                     table->name, count, count == 1 ? "" : "s");
+                     table, count, count == 1 ? "" : "s");
 }
 
 static bool read_new_fields(struct rank *rank, struct cached_table *cached, struct error *error)
@@ -132,12 +137,32 @@ static bool read_new_fields(struct rank *rank, struct cached_table *cached, stru
         cached->columns = table_with_rows(rank->reading->arena, cached->name, read->row_count);
     if (read->row_count != cached->columns->row_count)
         return error_set(error, "table %s changed while it was read", cached->name);
-    for (const struct column *column = read->columns; column < read->columns + read->column_count; column++) {
+    for (const struct column *column = read->columns; column < read->columns + read->column_count; column++)
         table_add_column(cached->columns, column->name, column->type, column->cells);
-        check_durations(rank, cached->columns, column);
-    }
+    note_strays(rank, cached->name, count_strays(read));
     cached->read_count = cached->field_count;
     return true;
+}
+
+/* The named columns, from those that were read, which go by their fields' keys. */
+static struct table *present(struct arena *arena, struct cached_table *cached, const struct table *read,
+                             struct name_list names, struct error *error)
+{
+    struct table *result = table_with_rows(arena, cached->name, read->row_count);
+    for (const struct name_item *item = names.items; item < names.items + names.count; item++) {
+        size_t index = want_field(arena, cached, item);
+        const struct field *field = &cached->fields[index];
+        const struct column *column = table_find(read, field->key);
+        if (column) {
+            table_add_column(result, item->alias, column->type, column->cells);
+        } else if (item->optional) {
+            table_add_constant(result, item->alias, (struct value){field->type, cell_null(field->type)});
+        } else {
+            error_set_kind(error, ERROR_LACKING, "table %s has no column %s", cached->name, field->name);
+            return NULL;
+        }
+    }
+    return result;
 }
 
 struct table *rank_read(struct rank *rank, const char *table, const char *columns, struct error *error)
@@ -145,27 +170,49 @@ struct table *rank_read(struct rank *rank, const char *table, const char *column
     struct arena *arena = rank->reading->arena;
     struct cached_table *cached = find_cached(rank, table);
     struct name_list names = names_parse(arena, columns, false);
-    size_t *fields = ARENA_ARRAY(arena, size_t, names.count);
     bool is_read = cached->columns != NULL;
     for (size_t i = 0; i < names.count; i++)
-        is_read &= (fields[i] = want_field(arena, cached, &names.items[i])) < cached->read_count;
-    if (!is_read && !read_new_fields(rank, cached, error))
-        return NULL;
+        is_read &= want_field(arena, cached, &names.items[i]) < cached->read_count;
+    return is_read || read_new_fields(rank, cached, error) ? present(arena, cached, cached->columns, names, error)
+                                                           : NULL;
+}
 
-    struct table *result = table_with_rows(arena, cached->name, cached->columns->row_count);
-    for (size_t i = 0; i < names.count; i++) {
-        const struct field *field = &cached->fields[fields[i]];
-        const struct column *column = table_find(cached->columns, field->key);
-        if (column) {
-            table_add_column(result, names.items[i].alias, column->type, column->cells);
-        } else if (names.items[i].optional) {
-            table_add_constant(result, names.items[i].alias, (struct value){field->type, cell_null(field->type)});
-        } else {
-            error_set_kind(error, ERROR_LACKING, "table %s has no column %s", table, field->name);
-            return NULL;
-        }
+struct presenter {
+    struct batch_sink sink;
+    struct arena *arena;
+    struct cached_table *cached;
+    struct name_list names;
+    struct batch_sink *next;
+    size_t strays;
+};
+
+static bool present_batch(struct batch_sink *sink, struct table *batch, struct error *error)
+{
+    struct presenter *presenter = (struct presenter *)sink;
+    presenter->strays += count_strays(batch);
+    batch = present(presenter->arena, presenter->cached, batch, presenter->names, error);
+    return batch && presenter->next->take(presenter->next, batch, error);
+}
+
+bool rank_stream(struct rank *rank, const char *table, const char *columns, struct batch_sink *sink,
+                 struct error *error)
+{
+    struct arena *arena = rank->reading->arena;
+    struct cached_table *cached = find_cached(rank, table);
+    struct source *source = source_of(rank, table, error);
+    if (!source || !source->stream || cached->columns || cached->expecters > 1) {
+        struct table *whole = rank_read(rank, table, columns, error);
+        return whole && sink->take(sink, whole, error);
     }
-    return result;
+    struct presenter presenter = {{present_batch}, arena, cached, names_parse(arena, columns, false), sink};
+    for (size_t i = 0; i < presenter.names.count; i++)
+        want_field(arena, cached, &presenter.names.items[i]);
+    struct table *rest =
+        source->stream(source, cached->name, cached->fields, cached->field_count, &presenter.sink, error);
+    if (!rest || !present_batch(&presenter.sink, rest, error))
+        return false;
+    note_strays(rank, table, presenter.strays);
+    return true;
 }
 
 struct table *rank_describe(struct rank *rank, struct error *error)

@@ -13,6 +13,9 @@ struct rank *rank_open(struct reading *reading, const struct location *location)
  * is given; as text, string ids and enum values give their strings. One marked ? is null where the table lacks it.
  * NULL on failure, which is of kind ERROR_LACKING for an absent table or column. Do not write to the cells. */
 struct table *rank_read(struct rank *rank, const char *table, const char *columns, struct error *error);
+/* The same in one or more batches, which are not kept, unless others expect the table too. */
+bool rank_stream(struct rank *rank, const char *table, const char *columns, struct batch_sink *sink,
+                 struct error *error);
 /* Says that these columns will be read later, so that the first read of the table decodes them in the same scan. */
 void rank_expect(struct rank *rank, const char *table, const char *columns);
 /* Every table and column: see `describe` in profile/source.h. */

@@ -21,3 +21,10 @@ struct reading {
 
 /* Tells the user of something odd that did not stop the reading. Leave the rank out: equal notes are merged. */
 void reading_note(struct reading *reading, const char *format, ...) PRINTF_LIKE(2);
+
+/* Takes a table's rows a batch at a time, while they are still in the CPU's cache. The batch's cells are written over
+ * after the call, though its texts last. */
+struct table;
+struct batch_sink {
+    bool (*take)(struct batch_sink *sink, struct table *batch, struct error *error);
+};

@@ -22,6 +22,9 @@ struct source {
                           struct error *error);
     /* What there is to read, as the text columns `table`, `column` and `type` ("int", "real" or "text"). */
     struct table *(*describe)(struct source *source, struct error *error);
+    /* Optional: like `read`, but it may give rows to the sink early, and returns only the rest. */
+    struct table *(*stream)(struct source *source, const char *table, const struct field *fields, size_t count,
+                            struct batch_sink *sink, struct error *error);
 };
 
 /* Implements `read` for a source that has built the whole table, with its strings as text. */

@@ -84,25 +84,56 @@ void round_expect(const struct round *round, const struct job *job, struct rank 
     }
 }
 
-static bool check_need(struct mapper *mapper, const struct need *need)
+static bool say_how_to_record(struct mapper *mapper, const struct need *need, bool is_empty)
 {
-    struct error *error = mapper->error;
-    const struct table *table = rank_read(mapper->profile, need->table, need->columns, error);
-    if (table && table->row_count)
-        return rank_read(mapper->profile, need->table, step_columns(need, mapper->job), error) != NULL;
-    if (table)
+    if (is_empty)
         map_lacks(mapper, "table %s is empty", need->table);
     const char *setting = table_recorded_by(need->table);
-    if (error->kind == ERROR_LACKING && setting)
-        map_lacks(mapper, "%s. %s is recorded with %s", error->message, need->table, setting);
+    if (mapper->error->kind == ERROR_LACKING && setting)
+        map_lacks(mapper, "%s. %s is recorded with %s", mapper->error->message, need->table, setting);
     return false;
+}
+
+static bool check_need(struct mapper *mapper, const struct need *need)
+{
+    const struct table *table = rank_read(mapper->profile, need->table, need->columns, mapper->error);
+    if (!table || !table->row_count)
+        return say_how_to_record(mapper, need, table != NULL);
+    return rank_read(mapper->profile, need->table, step_columns(need, mapper->job), mapper->error) != NULL;
+}
+
+struct visit {
+    struct batch_sink sink;
+    batch_visitor *visit;
+    void *context;
+    struct arena *scratch;
+    size_t row_count;
+};
+
+static bool visit_batch(struct batch_sink *sink, struct table *batch, struct error *error)
+{
+    (void)error;
+    struct visit *visit = (struct visit *)sink;
+    visit->row_count += batch->row_count;
+    visit->visit(visit->context, visit->scratch, batch);
+    arena_reset(visit->scratch);
+    return true;
+}
+
+bool map_batches(struct mapper *mapper, const struct need *need, batch_visitor *visit, void *context)
+{
+    struct visit state = {{visit_batch}, visit, context, arena_child(mapper->arena)};
+    if (step_columns(need, mapper->job))
+        return check_need(mapper, need) && visit_batch(&state.sink, map_read(mapper, need), mapper->error);
+    bool ok = rank_stream(mapper->profile, need->table, need->columns, &state.sink, mapper->error);
+    return (ok && state.row_count) || say_how_to_record(mapper, need, ok);
 }
 
 bool round_map(const struct round *round, struct mapper *mapper)
 {
     bool uses_step = false;
     for (size_t i = 0; i < MOST_NEEDS && round->needs[i]; i++) {
-        if (!round->needs[i]->optional && !check_need(mapper, round->needs[i]))
+        if (!round->needs[i]->optional && !round->needs[i]->in_batches && !check_need(mapper, round->needs[i]))
             return false;
         uses_step |= round->needs[i]->step != STEP_IGNORED;
     }

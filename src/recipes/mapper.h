@@ -17,6 +17,7 @@ struct need {
     const char *columns; /* as for rank_read */
     enum step_filter step;
     bool optional;
+    bool in_batches; /* it is read with map_batches, which then does the checking */
 };
 
 struct mapper {
@@ -41,6 +42,10 @@ struct mapper {
 /* One of the round's needs; if it is not optional, this cannot fail. An optional table that the rank lacks is empty.
  * NULL, with the error set, if the table is damaged. Do not write to the cells; adding columns is fine. */
 struct table *map_read(struct mapper *mapper, const struct need *need);
+/* For a long table that the map only folds: one or more batches, each gone after its call but for its texts.
+ * `scratch` is reset after each. Not for optional needs. False, with the error set, as for any need that is not met. */
+typedef void batch_visitor(void *context, struct arena *scratch, const struct table *batch);
+bool map_batches(struct mapper *mapper, const struct need *need, batch_visitor *visit, void *context);
 /* The time of the step that --step_id chose, or all time. False, with the error set, if the rank has no such step. */
 bool map_step(struct mapper *mapper, struct interval *step);
 

@@ -80,7 +80,7 @@ static size_t partition_count(const struct reducer *reducer, const struct stream
 {
     enum { CACHED_BYTES = 512 << 10, FEWEST_ROWS_A_PIECE = 32, WORKING_SPACE = 8 };
     size_t count = MIN_OF(stream->size_bytes / CACHED_BYTES,
-                          MAX_OF(8 * reducer->threads, stream->row_count / stream->count / FEWEST_ROWS_A_PIECE));
+                          MAX_OF(4 * reducer->threads - 1, stream->row_count / stream->count / FEWEST_ROWS_A_PIECE));
     count = MAX_OF(count, stream->size_bytes * WORKING_SPACE * reducer->threads / reducer->memory_bytes);
     return MIN_OF(count + 1, (size_t)BUCKETS);
 }

@@ -101,3 +101,15 @@ def test_the_short_answer_names_the_rank_that_waits_least(tool, tmp_path):
     lines = tool.analyze(tmp_path, "hccl_sum").stdout.splitlines()
     at = lines.index("1 of 6 ranks stands out in time in collectives (median 8.00 ms):")
     assert lines[at + 2].split() == ["4", "2.00", "ms", "-75.0"]
+
+
+def test_a_long_table_gives_the_same_in_batches_as_whole(tool, tmp_path):
+    # Some batches hold a duration of over 32 bits, or none at all.
+    ends = {20_000: 2**33, 30_001: None}
+    calls = [{"startNs": 0, "endNs": ends.get(i, i * 7919 % 5000), "name": f"call{i % 3}"} for i in range(40_000)]
+    write_rank(tmp_path, 0, CANN_API=calls, STEP_TIME=[{"id": 1, "startNs": 0, "endNs": 1}])
+    run = tool.analyze(tmp_path, "cann_api_sum", "--jobs", 1)
+    assert run.table("CannApiSum") == tool.analyze(tmp_path, "cann_api_sum", "--step_id", 1).table("CannApiSum")
+    for row in run.table("CannApiAllRankStats"):
+        values = [call["endNs"] for call in calls if call["name"] == row["name"] and call["endNs"] is not None]
+        assert (row["Count"], row["SumNs"], row["MedianNs"]) == (len(values), sum(values), statistics.median(values))

@@ -6,7 +6,7 @@
 #include "base/select.h"
 #include "profile/db/decoder.h"
 
-enum { FEWEST_LEAVES_A_THREAD = 512 };
+enum { FEWEST_LEAVES_A_THREAD = 512, BATCH_ROWS = 12288 };
 
 /* How a field's cells come about on each page. Either the decoder writes them as its output `direct`, or they are
  * worked out from `value` and perhaps `minus`, which hold one page's integers. */
@@ -22,6 +22,7 @@ struct stretch {
     const struct scan *scan;
     struct leaves leaves;
     size_t leaves_done;
+    struct batch_sink *sink;
     struct decoder *decoder;
     struct decoded_column *columns;
     union cell **outputs;
@@ -79,11 +80,17 @@ static bool scan_page(void *context, const struct btree_page *page, struct error
 {
     struct stretch *stretch = context;
     struct table *table = stretch->table;
+    if (stretch->sink && table->row_count + page->cell_count > BATCH_ROWS) {
+        if (!stretch->sink->take(stretch->sink, table, error))
+            return false;
+        table->row_count = 0;
+    }
     size_t first = table->row_count, count = page->cell_count,
            leaves_left = stretch->leaves.count - stretch->leaves_done++;
     /* Later pages are about as full as this one, so the columns seldom have to move. */
     if (first + count > table->row_capacity)
-        table_reserve(table, MIN_OF(first + count * leaves_left, (size_t)UINT32_MAX / 2) + count);
+        table_reserve(table,
+                      MIN_OF(first + count * leaves_left, stretch->sink ? (size_t)BATCH_ROWS : UINT32_MAX / 2) + count);
     for (size_t f = 0; f < table->column_count; f++)
         if (!stretch->plans[f].value)
             stretch->outputs[stretch->plans[f].direct] = table->columns[f].cells + first;
@@ -127,6 +134,7 @@ struct table *scan_table(struct arena *arena, struct pages *pages, uint32_t root
         stretches[i].arena = i ? arena_child(arena) : arena;
         stretches[i].pages = pages;
         stretches[i].scan = scan;
+        stretches[i].sink = count == 1 ? scan->sink : NULL;
         stretches[i].leaves = (struct leaves){leaves.numbers + first, NULL, end - first, leaves.only};
     }
     parallel_for(count, count, scan_stretch, stretches);

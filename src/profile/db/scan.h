@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "profile/db/pages.h"
 #include "profile/db/schema.h"
+#include "profile/reading.h"
 
 /* One column of the result. */
 struct scan_field {
@@ -20,6 +21,7 @@ struct scan {
     const struct schema *schema;
     const struct scan_field *fields;
     size_t field_count;
+    struct batch_sink *sink; /* if not NULL, it may be given rows early, and the result has only the rest */
 };
 
 /* A large table is split over `threads`. NULL on failure. */

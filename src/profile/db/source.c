@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/select.h"
 #include "profile/db/dictionary.h"
 
 /* An integer column that is wanted as text holds ids from the first table, unless it is listed after it. */
@@ -65,33 +66,64 @@ static bool has_strings(const struct database_source *self)
     return database_schema(self->database, DICTIONARIES[0].dictionary, &ignored) || ignored.kind != ERROR_LACKING;
 }
 
-static struct table *read_table(struct source *source, const char *name, const struct field *fields, size_t count,
-                                struct error *error)
+/* One read: its scan, and for each of that scan's fields the one that was asked for. */
+struct request {
+    struct batch_sink resolver;
+    struct database_source *self;
+    struct scan scan;
+    const struct field **wanted;
+    struct batch_sink *sink;
+    bool has_ids;
+};
+
+static bool resolve_all(const struct request *request, struct table *table, struct error *error)
+{
+    for (size_t f = 0; f < request->scan.field_count; f++)
+        if (request->scan.fields[f].type != request->wanted[f]->type &&
+            !resolve_ids(request->self, table, &table->columns[f], request->wanted[f]->name, error))
+            return false;
+    return true;
+}
+
+static bool resolve_batch(struct batch_sink *resolver, struct table *batch, struct error *error)
+{
+    const struct request *request = (const struct request *)resolver;
+    struct table *view = table_select(batch->arena, batch, NULL);
+    request->self->reading->counts.rows += batch->row_count;
+    return resolve_all(request, view, error) && request->sink->take(request->sink, view, error);
+}
+
+static struct table *stream_table(struct source *source, const char *name, const struct field *fields, size_t count,
+                                  struct batch_sink *sink, struct error *error)
 {
     struct database_source *self = (struct database_source *)source;
     struct scan_field *planned = ARENA_ARRAY(self->reading->arena, struct scan_field, count);
-    const struct field **wanted = ARENA_ARRAY(self->reading->arena, const struct field *, count);
-    struct scan scan = {name, database_schema(self->database, name, error), planned, 0};
-    if (!scan.schema)
+    struct request request = {
+        {resolve_batch},
+        self,
+        {name, database_schema(self->database, name, error), planned, 0, sink ? &request.resolver : NULL},
+        ARENA_ARRAY(self->reading->arena, const struct field *, count),
+        sink};
+    if (!request.scan.schema)
         return NULL;
     for (size_t f = 0; f < count; f++) {
-        struct scan_field *field = &planned[scan.field_count];
-        if (!plan_field(scan.schema, &fields[f], field))
+        struct scan_field *field = &planned[request.scan.field_count];
+        if (!plan_field(request.scan.schema, &fields[f], field))
             continue;
-        if (field->type != fields[f].type && !has_strings(self)) /* analysis.db has no ids, only numbers */
-            field->type = fields[f].type;
-        wanted[scan.field_count++] = &fields[f];
+        if (field->type != fields[f].type && !request.has_ids && !(request.has_ids = has_strings(self)))
+            field->type = fields[f].type; /* analysis.db has no ids, only numbers */
+        request.wanted[request.scan.field_count++] = &fields[f];
     }
-    struct table *table = database_scan(self->database, &scan, error);
-    bool has_ids = false;
-    for (size_t f = 0; table && f < scan.field_count; f++) {
-        if (planned[f].type == wanted[f]->type)
-            continue;
-        if (!resolve_ids(self, table, &table->columns[f], wanted[f]->name, error))
-            return NULL;
-        has_ids = true;
-    }
-    return !has_ids || database_end_reading(self->database, name, true, error) ? table : NULL;
+    struct table *table = database_scan(self->database, &request.scan, error);
+    bool ok = table && (!request.has_ids || (resolve_all(&request, table, error) &&
+                                             database_end_reading(self->database, name, true, error)));
+    return ok ? table : NULL;
+}
+
+static struct table *read_table(struct source *source, const char *name, const struct field *fields, size_t count,
+                                struct error *error)
+{
+    return stream_table(source, name, fields, count, NULL, error);
 }
 
 static const char *type_of(const struct schema_column *column)
@@ -122,7 +154,7 @@ static struct table *describe(struct source *source, struct error *error)
 struct source *database_source_open(struct reading *reading, const char *path, struct error *error)
 {
     struct database_source *self = ARENA_NEW(reading->arena, struct database_source);
-    self->source = (struct source){read_table, describe};
+    self->source = (struct source){read_table, describe, stream_table};
     self->reading = reading;
     self->database = database_open(reading->arena, path, reading, error);
     return self->database ? &self->source : NULL;

@@ -7,7 +7,7 @@
 #include "recipes/recipe.h"
 #include "recipes/standout.h"
 
-static const struct need CALLS = {"CANN_API", "name:text, durationNs", STEP_STARTS_IN};
+static const struct need CALLS = {"CANN_API", "name:text, durationNs", STEP_STARTS_IN, .in_batches = true};
 
 static const struct result_spec PER_RANK = {
     "CannApiSumRank", "rank_stats.csv", "Each call on each rank.", {CHART_LINE, "rank", "totalTimeNs", "name"}};
@@ -34,11 +34,18 @@ static double sum_of(const int64_t *values, size_t count)
     return (double)sum;
 }
 
+static void add_calls(void *describer, struct arena *scratch, const struct table *calls)
+{
+    describer_add(describer, scratch, calls);
+}
+
 static bool map(struct mapper *mapper)
 {
     struct arena *arena = mapper->arena;
-    struct table *stats = table_describe_with_runs(arena, map_read(mapper, &CALLS), "name", "durationNs");
-    stats = table_between(arena, stats, "Count", 1, INT64_MAX);
+    struct describer *describer = describer_create(arena, "name", "durationNs");
+    if (!map_batches(mapper, &CALLS, add_calls, describer))
+        return false;
+    struct table *stats = table_between(arena, describer_finish(describer, true), "Count", 1, INT64_MAX);
     round_columns(stats, round_like_sqlite, 1);
     const int64_t *totals = table_ints(stats, "total");
     double *ratios = table_add_reals(stats, "durationRatio"), whole = sum_of(totals, stats->row_count);
