@@ -133,9 +133,7 @@ static bool write_table(struct sqlite_writer *writer, const struct result *resul
              sqlite_writer_insert(writer, result->spec->table, table, error);
     }
     arena_destroy(scratch);
-    const char *view = result->spec->view;
-    return ok && (!view || sqlite_writer_exec(writer, error, "DROP VIEW IF EXISTS %s; CREATE VIEW %s AS %s", view, view,
-                                              result->spec->view_sql));
+    return ok && (!result->spec->then_sql || sqlite_writer_exec(writer, error, "%s", result->spec->then_sql));
 }
 
 static bool write_own_database(const struct file_task *file, struct error *error)

@@ -5,6 +5,13 @@
 /* In the order that `modes` lists them. Each is defined as `const struct recipe NAME_recipe`. */
 // clang-format off
 #define BUILT_IN(X) \
+    X(all) \
+    X(communication_time) \
+    X(communication_matrix) \
+    X(communication_group_map) \
+    X(communication_time_sum) \
+    X(communication_matrix_sum) \
+    X(slow_link) \
     X(hccl_sum) \
     X(cann_api_sum) \
     X(compute_op_sum) \

@@ -30,10 +30,11 @@ struct result_spec {
     const char *about; /* one sentence, for the notebook */
     struct chart chart;
     enum csv_unit unit;
-    const char *csv_columns;     /* "New Name=old, ...", as for table_select; NULL for all, as they are */
-    const char *view, *view_sql; /* a view of the table, for columns that follow from it and would be costly to store */
-    bool has_own_database;       /* where CSV alone is asked for, the table goes to a database in the mode's folder */
-    const char *csv_null;        /* such as "N/A"; NULL leaves a null cell empty */
+    const char *csv_columns; /* "New Name=old, ...", as for table_select; NULL for all, as they are */
+    const char *then_sql;    /* run once the table is written */
+    const char *view;        /* the name of a view that it makes */
+    bool has_own_database;   /* where CSV alone is asked for, the table goes to a database in the mode's folder */
+    const char *csv_null;    /* such as "N/A"; NULL leaves a null cell empty */
     struct workbook_spec workbook;
 };
 

@@ -28,3 +28,4 @@ bool text_get(struct text_profile *profile, const char *name, const struct table
 const char *text_path(const struct text_profile *profile, enum text_kind kind, struct error *error);
 
 extern const struct text_builder metadata_builder;
+extern const struct text_builder communication_builder, communication_matrix_builder, step_trace_builder;

@@ -97,6 +97,15 @@ struct input *input_open(struct reading *reading, const char *path, struct error
     return input;
 }
 
+struct input *input_of_text(struct reading *reading, const char *name, const char *chars, size_t size)
+{
+    struct input *input = ARENA_NEW(reading->arena, struct input);
+    char *copy = memcpy(arena_alloc(reading->arena, size + INPUT_PADDING, 1), chars, size);
+    memset(copy + size, 0, INPUT_PADDING);
+    *input = (struct input){copy, copy + size, name, .reading = reading, .fd = -1, .shown_bytes = size};
+    return input;
+}
+
 VECTORISED static bool is_ascii(const char *bytes, size_t size)
 {
     unsigned char all = 0;

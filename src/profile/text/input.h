@@ -25,6 +25,8 @@ struct input {
 
 /* The file stays open until its end, input_close, or the end of the reading's arena. */
 struct input *input_open(struct reading *reading, const char *path, struct error *error);
+/* The same for UTF-8 that is in memory, which is copied. */
+struct input *input_of_text(struct reading *reading, const char *name, const char *chars, size_t size);
 void input_close(struct input *input);
 /* Adds at least a byte. The bytes from `at` on are kept, but move. False at the end of the file, or on failure. */
 bool input_more(struct input *input);

@@ -14,6 +14,12 @@ struct json_stream *json_stream_open(struct reading *reading, const char *path, 
     return json.input ? arena_copy(reading->arena, &json, 1, sizeof json) : NULL;
 }
 
+struct json_stream *json_stream_of_text(struct reading *reading, const char *name, const char *chars, size_t size)
+{
+    struct json_stream json = {input_of_text(reading, name, chars, size)};
+    return arena_copy(reading->arena, &json, 1, sizeof json);
+}
+
 /* A machine that went down while writing leaves zeros in place of the rest. */
 static bool has_only_zeros_left(struct input *input)
 {
@@ -169,6 +175,14 @@ static ALWAYS_INLINE struct scalar read_value(struct json_stream *json, bool is_
 struct scalar json_scalar(struct json_stream *json)
 {
     return read_value(json, true);
+}
+
+struct scalar json_verbatim(struct json_stream *json)
+{
+    json_peek(json);
+    const char *start = json->input->at;
+    read_value(json, false);
+    return json->input->failure ? NOTHING : (struct scalar){start, (uint32_t)(json->input->at - start), SCALAR_WORD};
 }
 
 bool json_enter(struct json_stream *json, char bracket)

@@ -33,6 +33,8 @@ struct json_stream {
 };
 
 struct json_stream *json_stream_open(struct reading *reading, const char *path, struct error *error);
+/* The same for JSON in memory; `name` is for messages. */
+struct json_stream *json_stream_of_text(struct reading *reading, const char *name, const char *chars, size_t size);
 /* Closes the file. False, with a message that names it, if anything failed or more than white space is left. */
 bool json_stream_finish(struct json_stream *json, struct error *error);
 
@@ -44,6 +46,8 @@ bool json_key(struct json_stream *json, struct scalar *key);
 bool json_item(struct json_stream *json);
 /* Reads the next value, or skips it if it is a container. */
 struct scalar json_scalar(struct json_stream *json);
+/* Reads the next value as it is written. Only for a stream of text in memory. */
+struct scalar json_verbatim(struct json_stream *json);
 /* The next character that is not white space, left unread; 0 at the end or after a failure. */
 char json_peek(struct json_stream *json);
 /* Fails, saying that `expected` should have come here. Returns false. */

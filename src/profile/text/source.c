@@ -4,6 +4,9 @@
 
 static const struct text_builder *const BUILDERS[] = {
     &metadata_builder,
+    &communication_builder,
+    &communication_matrix_builder,
+    &step_trace_builder,
 };
 
 struct text_source {
@@ -93,7 +96,7 @@ static struct table *describe(struct source *source, struct error *error)
             const struct table *table = NULL;
             if (is_shown(BUILDERS[i]->tables[j]) && !text_get(&text->profile, BUILDERS[i]->tables[j], &table, error))
                 return NULL;
-            for (size_t k = 0; table && k < table->column_count; k++)
+            for (size_t k = 0; table && k < table->column_count && *table->columns[k].name != '_'; k++)
                 TABLE_APPEND(description, TEXT(text_of(arena, table->name)),
                              TEXT(text_of(arena, table->columns[k].name)),
                              TEXT(text_of(arena, TYPES[table->columns[k].type])));
