@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/arena.h"
-
 static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
                                        1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
 
@@ -62,6 +60,8 @@ bool number_parse_real(const char *chars, size_t size, double *value)
     return end != copy && !end[strspn(end, " \t\r\n")];
 }
 
+#define EIGHT_DIGITS ((uint64_t)100000000)
+
 /* The digits of a number below 10^8, one in each byte, the first in the lowest. */
 static uint64_t eight_digits(uint64_t number)
 {
@@ -71,33 +71,59 @@ static uint64_t eight_digits(uint64_t number)
     return tens | (twos - 10 * tens) << 8;
 }
 
-/* Copies have fixed sizes, which makes them a few moves each. */
+/* These store eight bytes, whatever they keep of them, and return the new end. */
+static char *put_digits(char *at, uint64_t digits, size_t count)
+{
+    digits |= 0x3030303030303030;
+    memcpy(at, &digits, sizeof digits);
+    return at + count;
+}
+
+static char *put_whole(char *at, uint64_t number)
+{
+    if (number >= EIGHT_DIGITS)
+        return put_digits(put_whole(at, number / EIGHT_DIGITS), eight_digits(number % EIGHT_DIGITS), 8);
+    uint64_t digits = eight_digits(number);
+    size_t zeros = (size_t)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+    return put_digits(at, digits >> 8 * zeros, 8 - zeros);
+}
+
+/* `fraction` is not 0. Its zeros at the end are left out. */
+static char *put_fraction(char *at, uint64_t fraction, int places)
+{
+    const uint64_t sixteen_digits = EIGHT_DIGITS * EIGHT_DIGITS;
+    if (places > 16) {
+        at = put_digits(at, eight_digits(fraction / sixteen_digits) >> 8 * (24 - places), (size_t)places - 16);
+        fraction %= sixteen_digits;
+    } else {
+        fraction *= (uint64_t)(int64_t)POWERS_OF_TEN[16 - places];
+    }
+    if (!fraction) {
+        while (at[-1] == '0')
+            at--;
+        return at;
+    }
+    uint64_t digits = eight_digits(fraction / EIGHT_DIGITS);
+    if (fraction % EIGHT_DIGITS) {
+        at = put_digits(at, digits, 8);
+        digits = eight_digits(fraction % EIGHT_DIGITS);
+    }
+    return put_digits(at, digits, 8 - (size_t)__builtin_clzll(digits) / 8);
+}
+
 size_t number_format_scaled(char chars[NUMBER_SIZE], int64_t value, int places)
 {
-    enum { WORDS = 3, DIGITS = 8 * WORDS, MOST_PLACES = 20 };
-    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value, high = magnitude / 100000000;
-    uint64_t words[2 * WORDS] = {0, 0, eight_digits(magnitude % 100000000)};
-    if (high) {
-        words[0] = eight_digits(high / 100000000);
-        words[1] = eight_digits(high % 100000000);
+    uint64_t whole = value < 0 ? -(uint64_t)value : (uint64_t)value, fraction = 0;
+    if (places) {
+        uint64_t unit = places > 18 ? UINT64_MAX : (uint64_t)(int64_t)POWERS_OF_TEN[places];
+        fraction = whole % unit;
+        whole /= unit;
     }
-    size_t point = DIGITS - (size_t)places, first = point - 1, end = point;
-    for (size_t i = 0; i < WORDS; i++) {
-        if (words[i]) {
-            first = MIN_OF(first, 8 * i + (size_t)__builtin_ctzll(words[i]) / 8);
-            end = MAX_OF(end, 8 * i + 8 - (size_t)__builtin_clzll(words[i]) / 8);
-        }
-        words[i] |= 0x3030303030303030;
-    }
-    char *at = chars;
-    *at = '-';
-    at += value < 0;
-    memcpy(at, (const char *)words + first, DIGITS);
-    at += point - first;
-    if (end > point) {
+    *chars = '-';
+    char *at = put_whole(chars + (value < 0), whole);
+    if (fraction) {
         *at = '.';
-        memcpy(at + 1, (const char *)words + point, MOST_PLACES);
-        at += 1 + end - point;
+        at = put_fraction(at + 1, fraction, places);
     }
     *at = '\0';
     return (size_t)(at - chars);

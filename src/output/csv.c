@@ -35,6 +35,8 @@ struct table *csv_view(struct arena *arena, const struct result_spec *spec, cons
 static bool is_formula(const char *chars, size_t size)
 {
     double number;
+    if (*chars > '@' || *chars == '"')
+        return false;
     size_t lead = strspn(chars, " ");
     if (!chars[lead] || !strchr("=+-@\t\r\n", chars[lead]))
         return false;
@@ -45,15 +47,19 @@ static void append_text(struct buffer *csv, const char *chars, size_t size)
 {
     /* Where the list separator is a semicolon, a spreadsheet would start a new cell after one. */
     bool quoted = strcspn(chars, ",;\"\r\n\t") < size;
-    buffer_append(csv, "\"", quoted);
-    buffer_append(csv, "'", is_formula(chars, size));
+    char *at = buffer_extend(csv, 2 * size + 3);
+    *at = '"';
+    at += quoted;
+    *at = '\'';
+    at += is_formula(chars, size);
     for (const char *quote; quoted && (quote = memchr(chars, '"', size)); chars = quote + 1) {
-        buffer_append(csv, chars, (size_t)(quote + 1 - chars));
-        buffer_append(csv, "\"", 1);
+        at = mempcpy(at, chars, (size_t)(quote + 1 - chars));
+        *at++ = '"';
         size -= (size_t)(quote + 1 - chars);
     }
-    buffer_append(csv, chars, size);
-    buffer_append(csv, "\"", quoted);
+    at = mempcpy(at, chars, size);
+    *at = '"';
+    csv->size = (size_t)(at + quoted - csv->bytes);
 }
 
 void csv_append_header(struct buffer *csv, const struct table *table)
@@ -72,6 +78,8 @@ static void append_row(struct buffer *csv, const struct table *table, size_t row
     for (size_t i = 0; i < table->column_count; i++) {
         enum column_type type = table->columns[i].type;
         union cell cell = table->columns[i].cells[row];
+        /* A wide table has more columns than the CPU follows by itself. */
+        __builtin_prefetch(table->columns[i].cells + MIN_OF(row + 16, table->row_count));
         if (cell_is_null(type, cell)) {
             at = mempcpy(at, null, null_size);
         } else if (type == COLUMN_INT) {

@@ -140,7 +140,7 @@ static void add_peer_waits(struct arena *arena, struct table *details, const str
 /* How long the device had been running none of these when each began. */
 static struct table *true_waits(struct arena *arena, const struct table *rows)
 {
-    struct table *waits = table_select(arena, rows, "op_name, device_id, start_ns=startNs, duration_ns=durationNs");
+    struct table *waits = table_select(arena, rows, "device_id, start_ns=startNs, duration_ns=durationNs");
     struct groups devices = groups_find(arena, rows, "device_id");
     const int64_t *starts_ns = table_ints(rows, "startNs"), *ends_ns = table_ints(rows, "endNs");
     int64_t *waits_ns = table_add_ints(waits, "wait_ns"), *busy_until_ns = ARENA_ZEROS(arena, int64_t, devices.count);

@@ -5,7 +5,7 @@
 
 struct kernel_details {
     const struct table *details; /* the peer's columns, with times in microseconds */
-    const struct table *waits;   /* for the same rows: op_name, device_id, start_ns, duration_ns and wait_ns */
+    const struct table *waits;   /* for the same rows: device_id, start_ns, duration_ns and wait_ns */
 };
 
 extern const struct need DETAILED_TASKS;

@@ -76,6 +76,8 @@ static void long_numbers_have_the_digits_of_printf(void **state)
     }
     number_format_scaled(chars, INT64_MIN, 18);
     assert_string_equal(chars, "-9.223372036854775808");
+    number_format_scaled(chars, 100000000000000000, 20);
+    assert_string_equal(chars, "0.001");
     number_format_scaled(chars, 0, 18);
     assert_string_equal(chars, "0");
     (void)state;
