@@ -1,5 +1,6 @@
 """What every benchmark is given, and what it must offer."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -54,6 +55,8 @@ class Setup:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         given = writable_copy(profiles, folder / "input") if copy_input else profiles
+        if copy_input:
+            os.sync()  # or the tool's first sync of a file would wait for the copy
         output = folder / "output"
         own = [flag.format(input=given) for flag in flags]
         arguments = [*tool, "-d", str(given), "-m", mode, "-o", str(output), "--export_type", "db", *own, "--force"]

@@ -7,6 +7,10 @@ from .setup import Work
 from .several import Comparison, Everything
 from .versus import Versus
 
+_FOUR_RANKS = ("--rank_list", "0,1,2,3")  # where the peer takes minutes for all sixteen
+_TWO_RANKS = ("--rank_list", "0,1")
+_GPU_BASELINE = ("--baseline_profiling_path", "{input}/gpu_baseline.sqlite")  # it has two devices
+
 WORK: list[Work] = [
     Versus("hccl_sum", "bench", speedup=100, memory_share=1 / 5),
     Versus("cann_api_sum", "bench", speedup=100, memory_share=1 / 5),
@@ -23,6 +27,14 @@ WORK: list[Work] = [
     Versus("freq_analysis", "bench", speedup=50),
     Versus("ep_load_balance", "bench", speedup=50),
     Everything("bench", speedup=100),
+    Versus("module_statistic", "bench", speedup=50, flags=_FOUR_RANKS),
+    Versus("operator_mfu", "bench", speedup=50, flags=_FOUR_RANKS),
+    Versus("calibrate_npu_gpu", "bench", speedup=50, flags=(*_GPU_BASELINE, *_TWO_RANKS)),
+    # The peer tries each range against each task, which takes it minutes for a whole rank.
+    Versus("mstx2commop", "bench-none", speedup=50, flags=("--step_id", "5", *_TWO_RANKS)),
+    Versus("p2p_pairing", "bench", speedup=50, writes_input=True),
+    Versus("pp_chart", "bench", speedup=50, writes_input=True),
+    Versus("export_summary", "bench", speedup=50, flags=_FOUR_RANKS, writes_input=True),
     SqlRecipe("hccl_sum_sql", "hccl_sum", "bench", ("HcclAllRankStats", "HcclPerRankStats"), speedup=5),
     Scaling("cann_api_sum", "bench", jobs=2, speedup=1.8),
     Scan("bench", rows_per_s=80e6),
