@@ -7,8 +7,6 @@
 #include "recipes/custom/plugin.h"
 #include "recipes/custom/sql_file.h"
 
-static const char *const EXTENSIONS[] = {".sql", ".so"};
-
 static void add_folders(struct arena *arena, struct recipe_files *list, const char *folders)
 {
     char *rest = folders ? arena_strdup(arena, folders) : NULL;
@@ -47,17 +45,22 @@ const char *recipe_file_name(struct arena *arena, const char *path)
     return dot ? arena_strndup(arena, name, (size_t)(dot - name)) : name;
 }
 
-const char *recipe_file_find(struct arena *arena, const char *folders, const char *name)
+static const char *find_file(struct arena *arena, const char *folders, const char *name, const char *const *extensions)
 {
     struct recipe_files search = search_path(arena, folders);
     for (size_t i = 0; is_plain_name(name, "-") && i < search.count; i++) {
-        for (size_t kind = 0; kind < COUNT_OF(EXTENSIONS); kind++) {
-            const char *path = path_join(arena, search.paths[i], arena_printf(arena, "%s%s", name, EXTENSIONS[kind]));
+        for (const char *const *extension = extensions; *extension; extension++) {
+            const char *path = path_join(arena, search.paths[i], arena_printf(arena, "%s%s", name, *extension));
             if (path_exists(path))
                 return path;
         }
     }
     return NULL;
+}
+
+const char *recipe_file_find(struct arena *arena, const char *folders, const char *name)
+{
+    return find_file(arena, folders, name, (const char *[]){".sql", ".so", NULL});
 }
 
 struct recipe_files recipe_files_list(struct arena *arena, const char *folders)
@@ -141,8 +144,8 @@ const struct recipe *recipe_rebuild(struct arena *arena, const char *name, const
         error_set(error, "the SQL of the recipe %s does not match its digest", name);
         return NULL;
     }
-    const char *path = recipe_file_find(arena, folders, name);
-    if (path && has_extension(path, ".so"))
+    const char *path = find_file(arena, folders, name, (const char *[]){".so", NULL});
+    if (path)
         return plugin_load(arena, name, path, digest, error);
     error_set(error, "%s.so is not on this machine's recipe path; give its folder with --recipe_path", name);
     return NULL;

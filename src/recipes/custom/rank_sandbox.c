@@ -89,7 +89,7 @@ static bool add_read_tables(struct sandbox *sandbox)
         struct table *model = table_with_rows(arena, table_texts(tables[i], "table")[0]->chars, 0);
         for (size_t row = 0; row < tables[i]->row_count; row++)
             table_add_column(model, table_texts(tables[i], "column")[row]->chars,
-                             column_type_named(table_texts(tables[i], "type")[row]->chars), NULL);
+                             MIN_OF(column_type_named(table_texts(tables[i], "type")[row]->chars), COLUMN_TEXT), NULL);
         relation_register(sandbox, (struct relation){model->name, model, MANY_ROWS, load_table, .context = mapper});
     }
     return true;
