@@ -11,7 +11,7 @@ struct text_profile {
     struct text_files files;
 };
 
-enum { MOST_TABLES_BUILT = 8 };
+enum { MOST_TABLES_BUILT = 12 };
 
 /* It runs at most once for a rank, when one of its tables is first wanted. Names that start with a small letter are
  * steps on the way, which only other builders see. */
@@ -22,6 +22,8 @@ struct text_builder {
 };
 
 void text_put(struct text_profile *profile, const char *name, const struct table *table);
+/* The same, unless it has no rows: a database leaves out what was not recorded. */
+void text_put_filled(struct text_profile *profile, const char *name, const struct table *table);
 /* Another builder's table, or NULL. That it is lacking is no failure. */
 bool text_get(struct text_profile *profile, const char *name, const struct table **table, struct error *error);
 /* The path of the file, or of its first slice. Without one, NULL and an error of kind ERROR_LACKING. */
@@ -29,3 +31,5 @@ const char *text_path(const struct text_profile *profile, enum text_kind kind, s
 
 extern const struct text_builder metadata_builder;
 extern const struct text_builder communication_builder, communication_matrix_builder, step_trace_builder;
+extern const struct text_builder trace_builder, kernel_builder, framework_builder, step_builder, task_builder,
+    operator_builder, transfer_builder;

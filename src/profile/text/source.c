@@ -1,11 +1,11 @@
 #include "profile/text/source.h"
 
+#include "base/select.h"
 #include "profile/text/builder.h"
 
 static const struct text_builder *const BUILDERS[] = {
-    &metadata_builder,
-    &communication_builder,
-    &communication_matrix_builder,
+    &trace_builder,      &kernel_builder,   &framework_builder, &step_builder,          &task_builder,
+    &operator_builder,   &transfer_builder, &metadata_builder,  &communication_builder, &communication_matrix_builder,
     &step_trace_builder,
 };
 
@@ -25,6 +25,12 @@ static struct text_source *owner_of(struct text_profile *profile)
 void text_put(struct text_profile *profile, const char *name, const struct table *table)
 {
     table_list_put(profile->reading->arena, &owner_of(profile)->tables, name, table);
+}
+
+void text_put_filled(struct text_profile *profile, const char *name, const struct table *table)
+{
+    if (table->row_count)
+        text_put(profile, name, table);
 }
 
 const char *text_path(const struct text_profile *profile, enum text_kind kind, struct error *error)
@@ -73,6 +79,32 @@ static bool is_shown(const char *table)
     return *table < 'a' || *table > 'z';
 }
 
+/* A database stores these as numbers, which recipes may ask for. */
+static void number_enums(struct arena *arena, struct table *table, const struct field *field)
+{
+    static const struct {
+        const char *column, *name;
+        int64_t id;
+    } ENUMS[] = {{"type", "runtime", 5000},     {"type", "hccl", 5500},       {"type", "communication", 5500},
+                 {"type", "node", 10000},       {"type", "model", 15000},     {"type", "acl", 20000},
+                 {"type", "op", 50001},         {"type", "queue", 50002},     {"type", "trace", 50003},
+                 {"type", "mstx", 50004},       {"eventType", "marker", 0},   {"eventType", "push/pop", 1},
+                 {"eventType", "start/end", 2}, {"eventType", "marker_ex", 3}};
+    const struct column *column = table_find(table, field->name);
+    if (field->type != COLUMN_INT || !column || column->type != COLUMN_TEXT ||
+        (strcmp(field->name, "type") != 0 && strcmp(field->name, "eventType") != 0))
+        return;
+    int64_t *ids = ARENA_ARRAY(arena, int64_t, table->row_count);
+    for (size_t row = 0; row < table->row_count; row++) {
+        bool repeats = row && column->texts[row] == column->texts[row - 1];
+        ids[row] = repeats ? ids[row - 1] : NULL_INT;
+        for (size_t i = 0; !repeats && i < COUNT_OF(ENUMS); i++)
+            if (text_is(column->texts[row], ENUMS[i].name) && !strcmp(field->name, ENUMS[i].column))
+                ids[row] = ENUMS[i].id;
+    }
+    table_add_column(table, field->name, COLUMN_INT, (union cell *)ids);
+}
+
 static struct table *read_table(struct source *source, const char *name, const struct field *fields, size_t count,
                                 struct error *error)
 {
@@ -82,7 +114,18 @@ static struct table *read_table(struct source *source, const char *name, const s
         return NULL;
     }
     const struct table *whole = find_table(text, name, error);
-    return whole ? source_project(text->profile.reading->arena, whole, fields, count) : NULL;
+    if (!whole)
+        return NULL;
+    struct arena *arena = text->profile.reading->arena;
+    struct table *result = table_with_rows(arena, whole->name, whole->row_count);
+    for (const struct field *field = fields; field < fields + count; field++) {
+        struct table *view = table_select(arena, whole, NULL);
+        number_enums(arena, view, field);
+        const struct table *one = source_project(arena, view, field, 1);
+        if (one->column_count)
+            table_add_column(result, field->key, field->type, one->columns->cells);
+    }
+    return result;
 }
 
 static struct table *describe(struct source *source, struct error *error)

@@ -1,0 +1,205 @@
+/* COMMUNICATION_OP and COMMUNICATION_TASK_INFO: from the trace, or the operators alone from the kernel list. */
+#include "base/group.h"
+#include "base/join.h"
+#include "base/select.h"
+#include "base/sort.h"
+#include "profile/text/builder.h"
+#include "profile/text/json_stream.h"
+#include "profile/text/tasks.h"
+#include "profile/text/timeline.h"
+
+/* Where the three numbers of "hcom_allReduce__586_0_1" start: a hash of the group, a sequence number and a repeat. */
+static size_t type_size(const struct text *name)
+{
+    size_t size = name->size;
+    for (int part = 0; part < 3; part++) {
+        size_t end = size;
+        while (size && name->chars[size - 1] >= '0' && name->chars[size - 1] <= '9')
+            size--;
+        if (size == end || size < 2 || name->chars[--size] != '_')
+            return name->size;
+    }
+    return size;
+}
+
+/* "Group NAME Communication". Older versions count the groups instead, differently on each rank. */
+static const struct text *group_of_thread(struct text_pool *pool, const struct text *thread)
+{
+    static const char BEFORE[] = "Group ", AFTER[] = " Communication";
+    enum { MOST_INDEX_DIGITS = 4 };
+    if (!text_starts_with(thread, BEFORE) || !text_ends_with(thread, AFTER) ||
+        thread->size <= strlen(BEFORE) + strlen(AFTER))
+        return NULL;
+    const char *name = thread->chars + strlen(BEFORE);
+    size_t size = thread->size - strlen(BEFORE) - strlen(AFTER);
+    return size <= MOST_INDEX_DIGITS && strspn(name, "0123456789") == size ? NULL : text_intern(pool, name, size);
+}
+
+/* The keys of communication.json, below the step and the kind, are "OPERATOR@GROUP". */
+static void list_names(struct json_stream *json, struct text_pool *pool, struct table *names)
+{
+    struct scalar key;
+    for (bool has_steps = json_enter(json, '{'); has_steps && json_key(json, &key);) {
+        for (bool has_kinds = json_enter(json, '{'); has_kinds && json_key(json, &key);) {
+            for (bool has_operators = json_enter(json, '{'); has_operators && json_key(json, &key);) {
+                const char *at = memchr(key.chars, '@', key.size);
+                if (at)
+                    TABLE_APPEND(names, TEXT(text_intern(pool, key.chars, (size_t)(at - key.chars))),
+                                 TEXT(text_intern(pool, at + 1, (size_t)(key.chars + key.size - at - 1))));
+            }
+        }
+    }
+}
+
+/* Failing the trace and communication.json, the hash in the operator's name stands for its group. */
+static bool name_other_groups(struct text_profile *profile, struct text_pool *pool, struct table *operators,
+                              struct error *error)
+{
+    struct arena *arena = profile->reading->arena;
+    struct table *listed = table_new(arena, "names", "opName:text, groupName:text");
+    const char *path = text_path(profile, TEXT_COMMUNICATION, error);
+    if (path) {
+        struct json_stream *json = json_stream_open(profile->reading, path, error);
+        if (!json)
+            return false;
+        list_names(json, pool, listed);
+        if (!json_stream_finish(json, error))
+            return false;
+    }
+    const uint32_t *found = table_lookup(arena, operators, listed, "opName");
+    const struct text **names = table_texts(operators, "opName"), **groups = table_texts(operators, "groupName");
+    const struct text **listed_groups = table_texts(listed, "groupName");
+    for (size_t row = 0; row < operators->row_count; row++) {
+        if (!groups[row] && found[row] != NO_ROW) {
+            groups[row] = listed_groups[found[row]];
+        } else if (!groups[row] && names[row] && type_size(names[row]) < names[row]->size) {
+            const char *hash = names[row]->chars + type_size(names[row]) + 1;
+            groups[row] = text_intern(pool, hash, strcspn(hash, "_"));
+        }
+    }
+    return true;
+}
+
+static struct table *traced_operators(struct text_pool *pool, const struct table *events, const struct table *threads)
+{
+    struct table *operators = table_select(events->arena, events, NULL);
+    const uint32_t *thread = table_lookup(events->arena, events, threads, "pid, tid");
+    const struct text **groups = table_add_texts(operators, "groupName"), **names = table_texts(threads, "name");
+    const int64_t *pids = table_ints(operators, "pid");
+    int64_t *devices = table_add_ints(operators, "deviceId");
+    for (size_t row = 0; row < operators->row_count; row++) {
+        groups[row] = thread[row] == NO_ROW ? NULL : group_of_thread(pool, names[thread[row]]);
+        devices[row] = timeline_device_of(pids[row]);
+    }
+    return operators;
+}
+
+/* The operators of the kernel list that the trace lacks, after the trace's own. */
+static struct table *add_listed(struct arena *arena, struct table *traced, const struct table *kernels)
+{
+    const struct text **names = table_texts(kernels, "name"), **cores = table_texts(kernels, "taskType");
+    bool *is_operator = ARENA_ARRAY(arena, bool, kernels->row_count);
+    for (size_t row = 0; row < kernels->row_count; row++)
+        is_operator[row] = kernel_is_operator(names[row], cores[row]);
+    const struct table *rows = table_select(arena, kernels, "opName=name, startNs, endNs, deviceId");
+    struct table *listed = table_filter(arena, rows, is_operator);
+    if (traced)
+        listed = table_join(arena, listed, traced, "opName", JOIN_ANTI);
+    static const char *const NUMBERS[] = {"pid", "tid", "connectionId", "count"};
+    static const char *const TEXTS[] = {"groupName", "dataType", "algType"};
+    for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
+        table_add_ints(listed, NUMBERS[i]);
+    for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
+        table_add_texts(listed, TEXTS[i]);
+    return traced ? table_concat(arena, (const struct table *[]){traced, listed}, 2) : listed;
+}
+
+static bool build_operators(struct text_profile *profile, struct error *error)
+{
+    struct arena *arena = profile->reading->arena;
+    struct text_pool *pool = text_pool_create(arena);
+    const struct table *events, *threads, *kernels;
+    if (!text_get(profile, "operators", &events, error) || !text_get(profile, "threads", &threads, error) ||
+        !text_get(profile, "kernels", &kernels, error) || (!events && !kernels))
+        return false;
+    struct table *operators = events ? traced_operators(pool, events, threads) : NULL;
+    operators = table_sort(arena, kernels ? add_listed(arena, operators, kernels) : operators, "startNs");
+    if (table_drop_nulls(arena, operators, "groupName")->row_count < operators->row_count &&
+        !name_other_groups(profile, pool, operators, error))
+        return false;
+    const struct text **names = table_texts(operators, "opName"), **types = table_add_texts(operators, "opType");
+    int64_t *ids = table_add_ints(operators, "opId");
+    for (size_t row = 0; row < operators->row_count; row++) {
+        types[row] = names[row] ? text_intern(pool, names[row]->chars, type_size(names[row])) : NULL;
+        ids[row] = (int64_t)row + 1;
+    }
+    text_put(profile, "placed_operators", operators);
+    text_put_filled(profile, "COMMUNICATION_OP",
+                    table_select(arena, operators,
+                                 "opName, startNs, endNs, connectionId, groupName, opId, dataType, algType, count, "
+                                 "opType, deviceId"));
+    return true;
+}
+
+/* A group's planes are the threads that follow its own, so a transfer belongs to the nearest thread of operators
+ * before its own, and there to the last operator that began by its start. `operators` are sorted in that way. */
+static uint32_t operator_of(const int64_t *const keys[3], size_t count, int64_t pid, int64_t tid, int64_t start_ns)
+{
+    enum { ROUNDING_NS = 2 };
+    size_t low = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        __int128 latest = pass ? (__int128)start_ns + ROUNDING_NS : INT64_MAX;
+        low = 0;
+        for (size_t high = count; low < high;) {
+            size_t middle = low + (high - low) / 2;
+            if (keys[0][middle] != pid   ? keys[0][middle] < pid
+                : keys[1][middle] != tid ? keys[1][middle] < tid
+                                         : keys[2][middle] <= latest)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        if (!low || keys[0][low - 1] != pid || (pass && keys[1][low - 1] != tid))
+            return NO_ROW;
+        tid = keys[1][low - 1];
+    }
+    return (uint32_t)low - 1;
+}
+
+static bool build_transfers(struct text_profile *profile, struct error *error)
+{
+    struct arena *arena = profile->reading->arena;
+    const struct table *events, *operators, *tasks;
+    if (!text_get(profile, "transfers", &events, error) || !events || !text_get(profile, "tasks", &tasks, error) ||
+        !text_get(profile, "placed_operators", &operators, error))
+        return false;
+    operators = table_sort(arena, table_drop_nulls(arena, operators, "pid, tid, startNs"), "pid, tid, startNs");
+    const int64_t *const keys[] = {table_ints(operators, "pid"), table_ints(operators, "tid"),
+                                   table_ints(operators, "startNs")};
+    const int64_t *pids = table_ints(events, "pid"), *tids = table_ints(events, "tid");
+    const int64_t *starts = table_ints(events, "startNs");
+    struct table *transfers = table_select(arena, events, NULL);
+    uint32_t *owners = ARENA_ARRAY(arena, uint32_t, events->row_count);
+    int64_t *planes = table_add_ints(transfers, "planeId");
+    for (size_t row = 0; row < events->row_count; row++) {
+        owners[row] = operator_of(keys, operators->row_count, pids[row], tids[row], starts[row]);
+        if (owners[row] != NO_ROW)
+            planes[row] = (int64_t)((uint64_t)tids[row] - (uint64_t)keys[1][owners[row]] - 1);
+    }
+    const struct table *owned =
+        table_take(arena, table_select(arena, operators, "name=opName, groupName, opId"), owners, events->row_count);
+    for (const struct column *column = owned->columns; column < owned->columns + owned->column_count; column++)
+        table_add_column(transfers, column->name, column->type, column->cells);
+    const uint32_t *matches = tasks_match(arena, transfers, tasks);
+    int64_t *ids = table_add_ints(transfers, "globalTaskId");
+    for (size_t row = 0; row < events->row_count; row++)
+        ids[row] = matches[row] == NO_ROW ? NULL_INT : matches[row];
+    text_put_filled(profile, "COMMUNICATION_TASK_INFO",
+                    table_select(arena, transfers,
+                                 "name, globalTaskId, taskType, planeId, groupName, srcRank, dstRank, transportType, "
+                                 "size, dataType, linkType, opId"));
+    return true;
+}
+
+const struct text_builder operator_builder = {{"COMMUNICATION_OP", "placed_operators"}, build_operators};
+const struct text_builder transfer_builder = {{"COMMUNICATION_TASK_INFO"}, build_transfers};
