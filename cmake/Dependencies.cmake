@@ -11,3 +11,6 @@ add_library(dependencies INTERFACE)
 target_include_directories(dependencies SYSTEM INTERFACE ${HEADERS_ONLY_INCLUDE_DIRS})
 target_include_directories(dependencies SYSTEM INTERFACE ${XLSXWRITER_INCLUDE_DIR})
 target_link_libraries(dependencies INTERFACE PkgConfig::LINKED PkgConfig::MSGPACK Threads::Threads ${CMAKE_DL_LIBS} m)
+
+pkg_check_modules(ZMQ REQUIRED libzmq>=4.2)
+set_source_files_properties(src/proto/link.c PROPERTIES INCLUDE_DIRECTORIES "${ZMQ_INCLUDE_DIRS}")

@@ -1,15 +1,17 @@
 /* `msprof-cluster [cluster]`: find the captures, analyze, write, and report. */
+#include "cli/cluster.h"
+
 #include <time.h>
 
 #include "base/interrupt.h"
 #include "cli/machine_output.h"
-#include "cli/plan.h"
 #include "cli/progress_bar.h"
 #include "cli/summary.h"
+#include "cli/venue.h"
 #include "output/staging.h"
 #include "report/verdict_markdown.h"
 
-static const struct flag RUN_FLAGS[] = {
+const struct flag RUN_FLAGS[] = {
     {"each_capture", FLAG_SWITCH, .help = "Where DIR holds several captures, analyze each into a folder of its own"},
     {"allow_partial", FLAG_SWITCH, .help = "Exit with 0, not 3, when some ranks or modes were left out"},
     {"json", FLAG_SWITCH, .help = "Print the outcome as JSON"},
@@ -17,7 +19,7 @@ static const struct flag RUN_FLAGS[] = {
     {0},
 };
 
-static const struct flag PEER_FLAGS[] = {
+const struct flag PEER_FLAGS[] = {
     {"agent", FLAG_SWITCH, .help = "Print only JSON, in the form that msprof-analyze does"},
     {"force", FLAG_SWITCH, .help = "No effect: files' owners and sizes are never a reason to refuse them"},
     {"parallel_mode", FLAG_CHOICE, "concurrent", NULL, "No effect: see --jobs"},
@@ -27,8 +29,7 @@ static const struct flag PEER_FLAGS[] = {
 struct run {
     const struct invocation *invocation;
     struct plan plan;
-    struct search search;
-    struct captures captures;
+    struct venue venue;
     struct run_stats stats;
     int64_t started_at;
 };
@@ -52,7 +53,7 @@ static const char *shown_name(const struct capture *capture)
 static const char *other_captures_note(struct arena *arena, const struct run *run)
 {
     enum { MOST_NAMED = 10 };
-    const struct captures *captures = &run->captures;
+    const struct captures *captures = &run->venue.captures;
     struct buffer note = {.arena = arena};
     buffer_printf(&note,
                   "there are %zu captures here. This is %s, the newest whole one; not analyzed:", captures->count,
@@ -67,7 +68,7 @@ static const char *other_captures_note(struct arena *arena, const struct run *ru
 /* With --each_capture, the captures' own folders are repeated below the output folder. */
 static const char *results_folder(struct arena *arena, const struct run *run, const struct capture *capture)
 {
-    const char *folder = run->plan.output_path ? run->plan.output_path : run->search.root;
+    const char *folder = run->plan.output_path ? run->plan.output_path : run->venue.search.root;
     if (has(run, "each_capture")) {
         char *name = arena_strdup(arena, capture->name);
         for (char *star = name; (star = strchr(star, '*'));)
@@ -89,22 +90,28 @@ static const struct error *blocking_failure(const struct outcome *outcome)
     return has_results ? NULL : outcome->modes[0].failure;
 }
 
-static const struct error *analyze(struct arena *arena, struct run *run, const struct capture *capture,
-                                   struct finished *finished)
+static struct analysis_request request_for(struct arena *arena, const struct run *run, const struct capture *capture)
 {
     const struct plan *plan = &run->plan;
-    struct error *error = ARENA_NEW(arena, struct error);
     struct job *job = ARENA_NEW(arena, struct job);
-    *job = (struct job){run->search.root, results_folder(arena, run, capture), plan->step_id, plan->exports};
-    struct analysis_request request = {.job = job,
+    *job = (struct job){run->venue.search.root, results_folder(arena, run, capture), plan->step_id, plan->exports};
+    return (struct analysis_request){.job = job,
                                        .capture = capture,
                                        .rank_list = plan->rank_list,
                                        .modes = plan->choice.modes,
                                        .mode_count = plan->choice.count,
                                        .resources = plan->resources,
-                                       .executor = thread_executor_create(arena, &plan->resources),
+                                       .executor = run->venue.executor,
                                        .progress = has(run, "agent") ? NULL : progress_bar_create(arena)};
-    bool ok = staging_check(arena, job->results_folder, error) &&
+}
+
+static const struct error *analyze(struct arena *arena, struct run *run, const struct capture *capture,
+                                   struct finished *finished)
+{
+    const struct plan *plan = &run->plan;
+    struct error *error = ARENA_NEW(arena, struct error);
+    struct analysis_request request = request_for(arena, run, capture);
+    bool ok = staging_check(arena, request.job->results_folder, error) &&
               analysis_run(arena, &request, &finished->outcome, &run->stats, error);
     progress_bar_erase(request.progress);
     if (!ok || blocking_failure(&finished->outcome))
@@ -141,42 +148,64 @@ static enum exit_code run_capture(struct run *run, const struct capture *capture
         .outcome = {.capture = capture, .command = run->invocation->command_line, .started_at = run->started_at}};
     struct outcome *outcome = &finished.outcome;
     add_notes(arena, outcome, run->plan.choice.notes, run->plan.choice.note_count);
-    add_notes(arena, outcome, run->search.notes, run->search.note_count);
-    if (run->captures.count > 1)
+    add_notes(arena, outcome, run->venue.search.notes, run->venue.search.note_count);
+    if (run->venue.captures.count > 1)
         add_notes(arena, outcome,
                   &(const char *){has(run, "each_capture") ? arena_printf(arena, "capture %s", shown_name(capture))
                                                            : other_captures_note(arena, run)},
                   1);
     add_notes(arena, outcome, capture->notes, capture->note_count);
     finished.failure = analyze(arena, run, capture, &finished);
-    enum exit_code code = report(arena, run, &finished);
+    enum exit_code code = run->venue.executor->is_paused ? EXIT_COMPLETE : report(arena, run, &finished);
     arena_destroy(arena);
     run_stats_start(&run->stats);
     return code;
 }
 
-static enum exit_code run_cluster(struct invocation *invocation)
+enum exit_code cluster_fail(const struct invocation *invocation, const struct error *error)
 {
-    struct arena *arena = invocation->arena;
-    struct run run = {.invocation = invocation, .started_at = time(NULL)};
+    return report(invocation->arena, &(struct run){invocation}, &(struct finished){.failure = error});
+}
+
+enum exit_code cluster_run(const struct invocation *invocation, const struct plan *plan, struct executor *executor)
+{
+    struct run run = {invocation, *plan, .started_at = time(NULL)};
     struct error error;
     run_stats_start(&run.stats);
-    if (!plan_from_flags(invocation, &run.plan, &error) ||
-        !search_profiles(arena, run.plan.profiling_path, run.plan.resources.threads, &run.search, &error) ||
-        !captures_find(arena, &run.search, run.plan.resources.scratch_folder, &run.captures, &error))
-        return report(arena, &run, &(struct finished){.failure = &error});
+    if (!venue_open(invocation, plan, executor, &run.venue, &error))
+        return cluster_fail(invocation, &error);
     run_stats_charge(&run.stats, STAGE_DISCOVER);
 
-    enum exit_code code = run_capture(&run, &run.captures.items[0]);
-    for (size_t i = 1; has(&run, "each_capture") && i < run.captures.count; i++) {
+    enum exit_code code = run_capture(&run, &run.venue.captures.items[0]);
+    for (size_t i = 1; has(&run, "each_capture") && i < run.venue.captures.count; i++) {
         if (!interrupt_check(&error))
             return EXIT_FAILED;
-        enum exit_code next = run_capture(&run, &run.captures.items[i]);
+        enum exit_code next = run_capture(&run, &run.venue.captures.items[i]);
         bool none_written = (code == EXIT_FAILED || code == EXIT_USAGE) && (next == EXIT_FAILED || next == EXIT_USAGE);
         if (next != code && !none_written)
             code = has(&run, "allow_partial") ? EXIT_COMPLETE : EXIT_PARTIAL;
     }
     return code;
+}
+
+enum exit_code cluster_map(const struct invocation *invocation, const struct plan *plan, struct executor *executor)
+{
+    struct run run = {invocation, *plan};
+    struct error error;
+    if (!venue_open(invocation, plan, executor, &run.venue, &error))
+        return cluster_fail(invocation, &error);
+    struct analysis_request request = request_for(invocation->arena, &run, &run.venue.captures.items[0]);
+    request.progress = NULL;
+    bool ok = analysis_run(invocation->arena, &request, &(struct outcome){0}, &run.stats, &error);
+    return ok || executor->is_paused ? EXIT_COMPLETE : cluster_fail(invocation, &error);
+}
+
+static enum exit_code run_cluster(struct invocation *invocation)
+{
+    struct plan plan;
+    struct error error;
+    return plan_from_flags(invocation, &plan, &error) ? cluster_run(invocation, &plan, NULL)
+                                                      : cluster_fail(invocation, &error);
 }
 
 const struct command cluster_command = {
@@ -186,6 +215,8 @@ const struct command cluster_command = {
     .groups = {{"What to analyze", ANALYSIS_FLAGS},
                {"The run", RUN_FLAGS},
                {"Resources", RESOURCE_FLAGS},
+               {"The cache", CACHE_FLAGS},
+               {"Several nodes", SPREAD_FLAGS},
                {"For scripts written for msprof-analyze", PEER_FLAGS}},
     .takes_mode_flags = true,
     .run = run_cluster,

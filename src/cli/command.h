@@ -28,6 +28,8 @@ struct invocation {
     struct mode_argument *mode_arguments;
     size_t mode_argument_count;
     struct catalog catalog;
+    char *const *words; /* as they were given, after the program's name */
+    size_t word_count;
 };
 
 struct command {

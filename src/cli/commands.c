@@ -10,6 +10,10 @@
     X(query) \
     X(schema) \
     X(recipe) \
+    X(worker) \
+    X(map) \
+    X(reduce) \
+    X(collect) \
     X(manual) \
     /* end of the list */
 // clang-format on

@@ -57,6 +57,7 @@ static json_t *stats_json(const struct run_stats *stats)
     json_t *object =
         json_pack("{s:o, s:I, s:I, s:I}", "stages", stages, "shards_mapped", (json_int_t)stats->shards, "partial_bytes",
                   (json_int_t)stats->partial_bytes, "spilled_bytes", (json_int_t)stats->spilled_bytes);
+    json_object_set_new(object, "shards_cached", json_integer((json_int_t)stats->cached_shards));
     for (size_t i = 0; i < PARTIAL_COUNTS; i++)
         json_object_set_new(object, COUNTS[i], json_integer(stats->counts[i]));
     return object;

@@ -1,5 +1,7 @@
 #include "cli/plan.h"
 
+#include <stdlib.h>
+
 #include "base/machine.h"
 #include "recipes/custom/finder.h"
 
@@ -17,6 +19,8 @@ const struct flag ANALYSIS_FLAGS[] = {
     {"rank_list", FLAG_TEXT, "RANKS", "all", "The ranks to read, such as 0-7,64"},
     {"step_id", FLAG_INT, "STEP", NULL, "Only this step (default, or -1: the whole capture)", .least = EVERY_STEP},
     RECIPE_PATH_FLAG,
+    {"shard_by", FLAG_CHOICE, "rank|device", "rank",
+     "The unit of work. With device, a database of several devices is split for the modes that can"},
     {0},
 };
 
@@ -28,6 +32,49 @@ const struct flag RESOURCE_FLAGS[] = {
      "Where to spill what does not fit (default: the first of $TMPDIR, /var/tmp and /tmp that is on a disk)"},
     {0},
 };
+
+const struct flag CACHE_FLAGS[] = {
+    {"no_cache", FLAG_SWITCH, .help = "Map every rank afresh, and keep no partials"},
+    {"cache_dir", FLAG_PATH, "DIR", NULL, "Where partials are kept (default: ~/.cache/msprof-cluster)"},
+    {"cache_size", FLAG_SIZE, "SIZE", "512M", "The cache's limit; what was used longest ago goes first"},
+    {0},
+};
+
+void cache_from_flags(const struct invocation *invocation, struct resources *resources)
+{
+    const struct settings *flags = &invocation->flags;
+    const char *folder = settings_text(flags, "cache_dir"), *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (!folder && caches && *caches == '/')
+        folder = path_join(invocation->arena, caches, "msprof-cluster");
+    else if (!folder && home && *home == '/')
+        folder = path_join(invocation->arena, home, ".cache/msprof-cluster");
+    resources->cache_folder = settings_given(flags, "no_cache") ? NULL : folder;
+    resources->cache_bytes = (uint64_t)settings_int(flags, "cache_size");
+}
+
+bool rank_list_from_flags(const struct invocation *invocation, const struct rank_set **set, struct error *error)
+{
+    const char *ranks = settings_text(&invocation->flags, "rank_list");
+    *set = NULL;
+    if (!strcmp(ranks, "all"))
+        return true;
+    struct rank_set *parsed = ARENA_NEW(invocation->arena, struct rank_set);
+    *set = parsed;
+    return rank_set_parse(invocation->arena, ranks, parsed, error) || error_prefix(error, "--rank_list %s", ranks);
+}
+
+/* --recipe_path, after the folders of the recipes that --mode names by their files. */
+static const char *recipe_folders(struct arena *arena, const struct settings *flags)
+{
+    struct buffer folders = {.arena = arena};
+    char *rest = arena_strdup(arena, settings_text(flags, "mode"));
+    for (const char *word; (word = strsep(&rest, ","));)
+        if (is_recipe_path(word))
+            buffer_printf(&folders, "%s:", path_parent(arena, word + strspn(word, " ")));
+    if (settings_given(flags, "recipe_path"))
+        buffer_puts(&folders, settings_text(flags, "recipe_path"));
+    return folders.size ? buffer_string(&folders) : NULL;
+}
 
 struct resources resources_from_flags(const struct settings *flags)
 {
@@ -52,16 +99,12 @@ bool plan_from_flags(const struct invocation *invocation, struct plan *plan, str
                           .output_path = settings_text(flags, "output_path"),
                           .step_id = settings_given(flags, "step_id") ? settings_int(flags, "step_id") : EVERY_STEP,
                           .exports = exports_named(settings_text(flags, "export_type")),
+                          .shards_by_device = !strcmp(settings_text(flags, "shard_by"), "device"),
+                          .recipe_path = recipe_folders(invocation->arena, flags),
                           .resources = resources_from_flags(flags)};
+    cache_from_flags(invocation, &plan->resources);
     if (!plan->profiling_path)
         return error_set_kind(error, ERROR_USAGE,
                               "give the folder with the profiles: -d DIR (--profiling_path); see --help");
-    const char *ranks = settings_text(flags, "rank_list");
-    if (strcmp(ranks, "all") != 0) {
-        struct rank_set *set = ARENA_NEW(invocation->arena, struct rank_set);
-        if (!rank_set_parse(invocation->arena, ranks, set, error))
-            return error_prefix(error, "--rank_list %s", ranks);
-        plan->rank_list = set;
-    }
-    return mode_choice_parse(invocation, settings_text(flags, "mode"), &plan->choice, error);
+    return rank_list_from_flags(invocation, &plan->rank_list, error) && mode_choice_parse(invocation, settings_text(flags, "mode"), &plan->choice, error);
 }

@@ -3,8 +3,8 @@
 
 #include "cli/mode_choice.h"
 
-/* What to analyze; what this machine may use. */
-extern const struct flag ANALYSIS_FLAGS[], RESOURCE_FLAGS[];
+/* What to analyze; what this machine may use; where partials are kept for later runs. */
+extern const struct flag ANALYSIS_FLAGS[], RESOURCE_FLAGS[], CACHE_FLAGS[];
 
 struct plan {
     const char *profiling_path;
@@ -13,10 +13,16 @@ struct plan {
     const struct rank_set *rank_list; /* NULL for every rank */
     int64_t step_id;
     unsigned exports;
+    bool shards_by_device;
+    const char *recipe_path; /* where another process finds the chosen shared objects; NULL for the default */
     struct resources resources;
 };
 
 /* From RESOURCE_FLAGS. */
 struct resources resources_from_flags(const struct settings *flags);
-/* From both lists, and the modes' flags. */
+/* From CACHE_FLAGS. */
+void cache_from_flags(const struct invocation *invocation, struct resources *resources);
+/* From --rank_list. `*set` is NULL for every rank. */
+bool rank_list_from_flags(const struct invocation *invocation, const struct rank_set **set, struct error *error);
+/* From all three lists, and the modes' flags. */
 bool plan_from_flags(const struct invocation *invocation, struct plan *plan, struct error *error);

@@ -57,13 +57,14 @@ static struct mode_run **start_modes(struct arena *arena, const struct analysis_
 
 static void count_work(const struct wave_run *run, struct run_stats *stats)
 {
-    stats->shards += run->shard_count;
+    stats->shards += run->mapped_count;
+    stats->cached_shards += run->shard_count - run->mapped_count;
+    for (size_t count = 0; count < PARTIAL_COUNTS; count++)
+        stats->counts[count] += run->counts[count];
     stats->spilled_bytes = store_spilled_bytes(run->store);
     for (size_t i = 0; i < run->capture->rank_count * run->wave->task_count; i++) {
         const struct partial *partial = run->answers[i].partial;
         stats->partial_bytes += partial ? partial->size : 0;
-        for (size_t count = 0; partial && count < PARTIAL_COUNTS; count++)
-            stats->counts[count] += partial->header.counts[count];
     }
 }
 

@@ -9,7 +9,7 @@ struct run_stats {
     int64_t wall_ns[STAGES], cpu_ns[STAGES];
     uint64_t peak_bytes[STAGES]; /* the process's peak so far, at the stage's end */
     int64_t counts[PARTIAL_COUNTS];
-    uint64_t shards, partial_bytes, spilled_bytes;
+    uint64_t shards, cached_shards, partial_bytes, spilled_bytes;
     int64_t wall_mark_ns, cpu_mark_ns;
 };
 

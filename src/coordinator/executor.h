@@ -7,8 +7,7 @@
 struct receiver {
     /* Checks and keeps a partial; a second one for the same shard and task is ignored. A failure of kind ERROR_LACKING
      * means that these bytes were unsound, so that the shard may be tried again; any other ends the run. */
-    bool (*accept)(struct receiver *receiver, size_t shard, size_t task, const char *bytes, size_t size,
-                   struct error *error);
+    bool (*accept)(struct receiver *receiver, size_t shard, const struct made_partial *partial, struct error *error);
     /* Once for each shard. Tasks that have no partial by then fail on that rank, for the reason `failure`. */
     void (*finish)(struct receiver *receiver, size_t shard, const char *failure);
 };
@@ -17,13 +16,7 @@ struct executor {
     /* The shards come largest first. Returns when each has been finished, or fails the run. */
     bool (*run)(struct executor *executor, const struct wave *wave, const struct shard *shards, size_t count,
                 struct receiver *receiver, struct error *error);
-};
-
-/* What this process may use. */
-struct resources {
-    size_t threads;
-    uint64_t memory_bytes;
-    const char *scratch_folder;
+    bool is_paused; /* `run` failed only because another process is to go on from here */
 };
 
 /* Runs shards in this process, as many at once as the threads and the memory allow. */

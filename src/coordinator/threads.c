@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/parallel.h"
 #include "coordinator/executor.h"
+#include "worker/cache.h"
 
 struct thread_executor {
     struct executor executor;
@@ -24,10 +25,10 @@ struct delivery {
     size_t shard;
 };
 
-static bool deliver(void *context, size_t task, const char *bytes, size_t size, struct error *error)
+static bool deliver(void *context, const struct made_partial *partial, struct error *error)
 {
     const struct delivery *delivery = context;
-    return delivery->receiver->accept(delivery->receiver, delivery->shard, task, bytes, size, error);
+    return delivery->receiver->accept(delivery->receiver, delivery->shard, partial, error);
 }
 
 static void run_shard(void *context, size_t index, size_t thread)
@@ -54,9 +55,10 @@ static bool run(struct executor *executor, const struct wave *wave, const struct
     size_t at_once = MAX_OF(MIN_OF(MIN_OF(resources->threads, count), fitting), (size_t)1);
     struct arena *arena = arena_create();
     struct batch batch = {wave, shards, receiver, ARENA_ARRAY(arena, struct workplace, at_once), false, error};
+    struct cache *cache = cache_open(arena, resources, wave);
     for (size_t i = 0; i < at_once; i++)
         batch.workplaces[i] =
-            (struct workplace){arena_child(arena), resources->threads / at_once, resources->scratch_folder};
+            (struct workplace){arena_child(arena), resources->threads / at_once, resources->scratch_folder, cache};
     parallel_for(at_once, count, run_shard, &batch);
     arena_destroy(arena);
     return !batch.failed;

@@ -3,34 +3,45 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "coordinator/pieces.h"
+
+struct shard_state {
+    struct answer *answers; /* for each task: the rank's own, or for a piece, where they wait to be joined */
+    bool was_mapped;
+};
+
 struct collector {
     struct receiver receiver;
     pthread_mutex_t lock;
     struct arena *arena;
     struct wave_run *run;
-    const struct shard *shards;
+    struct shard *shards;
+    struct shard_state *states;
     size_t done;
     double work_done, work_total;
 };
 
+/* A rank's pieces stay together, in order. */
 static int compare_largest_first(const void *first, const void *second)
 {
-    const struct location *a = ((const struct shard *)first)->location, *b = ((const struct shard *)second)->location;
+    const struct shard *pair[] = {first, second};
+    const struct location *a = pair[0]->location, *b = pair[1]->location;
+    if (a == b)
+        return (pair[0]->piece > pair[1]->piece) - (pair[0]->piece < pair[1]->piece);
     return a->size_bytes != b->size_bytes ? (a->size_bytes < b->size_bytes ? 1 : -1) : (a > b) - (a < b);
 }
 
-static struct answer *answers_of(const struct collector *collector, size_t shard)
+static struct answer *answers_of(const struct wave_run *run, const struct location *location)
 {
-    const struct wave_run *run = collector->run;
-    return run->answers + (size_t)(collector->shards[shard].location - run->capture->ranks) * run->wave->task_count;
+    return run->answers + (size_t)(location - run->capture->ranks) * run->wave->task_count;
 }
 
-static bool accept_partial(struct receiver *receiver, size_t shard, size_t task, const char *bytes, size_t size,
+static bool accept_partial(struct receiver *receiver, size_t shard, const struct made_partial *made,
                            struct error *error)
 {
     struct collector *collector = (struct collector *)receiver;
-    const struct task *asked = &collector->run->wave->tasks[task];
-    const struct partial *partial = store_add(collector->run->store, bytes, size, error);
+    const struct task *asked = &collector->run->wave->tasks[made->task];
+    const struct partial *partial = store_add(collector->run->store, made->bytes, made->size, error);
     if (!partial)
         return false;
     const struct partial_header *header = &partial->header;
@@ -38,9 +49,13 @@ static bool accept_partial(struct receiver *receiver, size_t shard, size_t task,
         header->round != (int64_t)asked->round || header->rank != collector->shards[shard].location->rank)
         return error_set_kind(error, ERROR_LACKING, "the partial is for another mode, version, round or rank");
     pthread_mutex_lock(&collector->lock);
-    struct answer *answer = &answers_of(collector, shard)[task];
-    if (!answer->partial && !answer->failure)
+    struct answer *answer = &collector->states[shard].answers[made->task];
+    if (!answer->partial && !answer->failure) {
         answer->partial = partial;
+        collector->states[shard].was_mapped |= !made->is_cached;
+        for (size_t count = 0; !made->is_cached && count < PARTIAL_COUNTS; count++)
+            collector->run->counts[count] += header->counts[count];
+    }
     pthread_mutex_unlock(&collector->lock);
     return true;
 }
@@ -48,12 +63,13 @@ static bool accept_partial(struct receiver *receiver, size_t shard, size_t task,
 static void finish_shard(struct receiver *receiver, size_t shard, const char *failure)
 {
     struct collector *collector = (struct collector *)receiver;
-    const struct wave_run *run = collector->run;
+    struct wave_run *run = collector->run;
     pthread_mutex_lock(&collector->lock);
-    struct answer *answers = answers_of(collector, shard);
+    struct answer *answers = collector->states[shard].answers;
     for (size_t task = 0; failure && task < run->wave->task_count; task++)
-        if (!answers[task].partial)
+        if (collector->shards[shard].tasks >> task & 1 && !answers[task].partial)
             answers[task].failure = arena_strdup(collector->arena, failure);
+    run->mapped_count += collector->states[shard].was_mapped || failure;
     collector->work_done += (double)collector->shards[shard].location->size_bytes + 1;
     if (run->progress)
         run->progress->report(run->progress, ++collector->done, run->shard_count,
@@ -61,23 +77,62 @@ static void finish_shard(struct receiver *receiver, size_t shard, const char *fa
     pthread_mutex_unlock(&collector->lock);
 }
 
+static void plan_shards(struct arena *arena, struct collector *collector)
+{
+    struct wave_run *run = collector->run;
+    uint64_t splittable = 0, writing = wave_writing_tasks(run->wave);
+    for (size_t task = 0; task < run->wave->task_count; task++)
+        splittable |= (uint64_t)(task_round(&run->wave->tasks[task])->join != NULL) << task;
+    for (size_t i = 0; i < run->capture->rank_count; i++) {
+        const struct location *location = &run->capture->ranks[i];
+        uint64_t tasks = run->tasks_of_rank[i];
+        /* No piece may read a database while another shard writes to it. */
+        uint64_t split = location->devices.count > 1 && !(tasks & writing) ? tasks & splittable : 0;
+        if (tasks & ~split)
+            ARENA_PUSH(arena, collector->shards, run->shard_count, (struct shard){location, tasks & ~split});
+        for (size_t piece = 1; split && piece <= location->devices.count; piece++)
+            ARENA_PUSH(arena, collector->shards, run->shard_count, (struct shard){location, split, piece});
+    }
+    if (run->shard_count)
+        qsort(collector->shards, run->shard_count, sizeof *collector->shards, compare_largest_first);
+    collector->states = ARENA_ZEROS(arena, struct shard_state, run->shard_count);
+    for (size_t i = 0; i < run->shard_count; i++) {
+        const struct shard *shard = &collector->shards[i];
+        collector->states[i].answers =
+            shard->piece ? ARENA_ZEROS(arena, struct answer, run->wave->task_count) : answers_of(run, shard->location);
+        collector->work_total += (double)shard->location->size_bytes + 1;
+    }
+}
+
+/* `first` is the shard of a rank's first piece. */
+static bool join_rank(const struct collector *collector, size_t first, struct error *error)
+{
+    const struct wave_run *run = collector->run;
+    const struct shard *shard = &collector->shards[first];
+    size_t count = shard->location->devices.count;
+    struct answer *pieces = ARENA_ARRAY(collector->arena, struct answer, count);
+    for (size_t task = 0; task < run->wave->task_count; task++) {
+        for (size_t piece = 0; piece < count; piece++)
+            pieces[piece] = collector->states[first + piece].answers[task];
+        if (shard->tasks >> task & 1 &&
+            !pieces_join(run, task, shard->location, pieces, &answers_of(run, shard->location)[task], error))
+            return false;
+    }
+    return true;
+}
+
 bool wave_map(struct arena *arena, struct wave_run *run, struct error *error)
 {
-    const struct capture *capture = run->capture;
-    struct shard *shards = ARENA_ARRAY(arena, struct shard, capture->rank_count);
-    struct collector collector = {
-        {accept_partial, finish_shard}, PTHREAD_MUTEX_INITIALIZER, arena_child(arena), run, shards};
-    run->answers = ARENA_ZEROS(arena, struct answer, capture->rank_count * run->wave->task_count);
+    struct collector collector = {{accept_partial, finish_shard}, PTHREAD_MUTEX_INITIALIZER, arena_child(arena), run};
+    run->answers = ARENA_ZEROS(arena, struct answer, run->capture->rank_count * run->wave->task_count);
     run->shard_count = 0;
-    for (size_t i = 0; i < capture->rank_count; i++) {
-        if (!run->tasks_of_rank[i])
-            continue;
-        shards[run->shard_count++] = (struct shard){&capture->ranks[i], run->tasks_of_rank[i]};
-        collector.work_total += (double)capture->ranks[i].size_bytes + 1;
-    }
-    qsort(shards, run->shard_count, sizeof *shards, compare_largest_first);
+    plan_shards(arena, &collector);
     if (run->progress)
         run->progress->report(run->progress, 0, run->shard_count, 0);
-    return run->executor->run(run->executor, run->wave, shards, run->shard_count, &collector.receiver, error) &&
-           store_settle(run->store, error);
+    bool ok =
+        run->executor->run(run->executor, run->wave, collector.shards, run->shard_count, &collector.receiver, error) &&
+        store_settle(run->store, error);
+    for (size_t i = 0; ok && i < run->shard_count; i++)
+        ok = collector.shards[i].piece != 1 || join_rank(&collector, i, error);
+    return ok && store_settle(run->store, error);
 }

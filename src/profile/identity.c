@@ -3,6 +3,7 @@
 #include <jansson.h>
 
 #include "base/ranks.h"
+#include "base/select.h"
 #include "profile/rank.h"
 
 static const struct table *read_rows(struct rank *rank, const char *table, const char *columns)
@@ -14,7 +15,7 @@ static const struct table *read_rows(struct rank *rank, const char *table, const
 
 void identity_complete(struct arena *arena, struct location *location, const char *scratch_folder)
 {
-    if (location->form != FORM_DATABASE)
+    if (location->form != FORM_DATABASE || location->node_count)
         return;
     struct reading reading = {arena_create(), 1, scratch_folder};
     struct rank *rank = rank_open(&reading, location);
@@ -31,6 +32,18 @@ void identity_complete(struct arena *arena, struct location *location, const cha
         location->has_rank_id = true;
         location->rank = id;
     }
+    arena_destroy(reading.arena);
+}
+
+void identity_devices(struct arena *arena, struct location *location, const char *scratch_folder)
+{
+    enum { MOST_DEVICES = 64 };
+    if (location->form != FORM_DATABASE)
+        return;
+    struct reading reading = {arena_create(), 1, scratch_folder};
+    const struct table *devices = read_rows(rank_open(&reading, location), "NPU_INFO", "id");
+    if (devices && (devices = table_between(reading.arena, devices, "id", 0, INT32_MAX))->row_count <= MOST_DEVICES)
+        location->devices = rank_set_of(arena, table_ints(devices, "id"), devices->row_count);
     arena_destroy(reading.arena);
 }
 
@@ -61,6 +74,8 @@ static int64_t size_from_links(struct rank *rank)
 
 int64_t identity_world_size(const struct location *location, const char *scratch_folder)
 {
+    if (location->node_count)
+        return location->world_size;
     struct reading reading = {arena_create(), 1, scratch_folder};
     struct rank *rank = rank_open(&reading, location);
     int64_t size = location->form != FORM_RAW ? size_from_metadata(rank) : 0;

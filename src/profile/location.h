@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/file.h"
+#include "base/ranks.h"
 
 /* Which profiler wrote it. Where a folder holds several, the earliest here is analyzed. */
 enum layout { LAYOUT_PYTORCH, LAYOUT_MINDSPORE, LAYOUT_MSPROF, LAYOUT_MSMONITOR };
@@ -24,6 +25,12 @@ struct location {
     int64_t device;
     uint64_t size_bytes; /* a measure of the work, to start the largest first */
     int64_t stamp;       /* when it was captured, as the digits YYYYMMDDhhmmssfff */
+    struct rank_set devices; /* those in its database, looked up only to shard by device */
+
+    /* For a rank on the own disk of some nodes, which have looked up who it is. `node_count` is 0 for any other. */
+    size_t *nodes;
+    size_t node_count;
+    int64_t world_size;
 };
 
 const char *layout_name(enum layout layout);

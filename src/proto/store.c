@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -60,18 +62,19 @@ struct store *store_create(struct arena *arena, uint64_t budget_bytes, const cha
     return store;
 }
 
-static bool scratch_error(const struct store *store, struct error *error)
+bool scratch_error(const char *folder, struct error *error)
 {
     return error_errno(error, errno, "cannot spill to %s (give --scratch another folder, or raise --memory)",
-                       store->scratch_folder);
+                       folder);
 }
 
-static int open_scratch(struct store *store)
+int scratch_open(const char *folder)
 {
-    int fd = open(store->scratch_folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     if (fd >= 0)
         return fd;
-    char *path = path_join(store->arena, store->scratch_folder, "msprof-cluster-XXXXXX");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/msprof-cluster-XXXXXX", folder);
     if ((fd = mkostemp(path, O_CLOEXEC)) >= 0)
         unlink(path);
     return fd;
@@ -81,15 +84,15 @@ static bool spill(struct store *store, struct partial *partial, struct error *er
 {
     pthread_mutex_lock(&store->lock);
     if (store->fd < 0)
-        store->fd = open_scratch(store);
+        store->fd = scratch_open(store->scratch_folder);
     int fd = store->fd;
-    bool ok = fd >= 0 || scratch_error(store, error);
+    bool ok = fd >= 0 || scratch_error(store->scratch_folder, error);
     uint64_t offset = store->file_size;
     store->file_size += partial->size;
     store->spilled_bytes += partial->size;
     ARENA_PUSH(store->arena, store->unsettled, store->unsettled_count, (struct spilled){partial, offset});
     pthread_mutex_unlock(&store->lock);
-    return ok && (fd_write_at(fd, partial->bytes, partial->size, offset) || scratch_error(store, error));
+    return ok && (fd_write_at(fd, partial->bytes, partial->size, offset) || scratch_error(store->scratch_folder, error));
 }
 
 struct partial *store_add(struct store *store, const char *bytes, size_t size, struct error *error)
@@ -128,14 +131,14 @@ bool store_settle(struct store *store, struct error *error)
         return true;
     struct mapping mapping = {mmap(NULL, store->file_size, PROT_READ, MAP_SHARED, store->fd, 0), store->file_size};
     if (mapping.start == MAP_FAILED)
-        return scratch_error(store, error);
+        return scratch_error(store->scratch_folder, error);
     ARENA_PUSH(store->arena, store->mappings, store->mapping_count, mapping);
     for (size_t i = 0; i < store->unsettled_count; i++)
         store->unsettled[i].partial->bytes = mapping.start + store->unsettled[i].offset;
     int status = close(store->fd);
     store->fd = -1;
     store->file_size = store->unsettled_count = 0;
-    return !status || scratch_error(store, error);
+    return !status || scratch_error(store->scratch_folder, error);
 }
 
 void store_release_pages(const struct store *store)

@@ -16,3 +16,8 @@ bool store_settle(struct store *store, struct error *error);
 /* Lets go of the spilled pages that were read. They stay readable. Safe from several threads. */
 void store_release_pages(const struct store *store);
 uint64_t store_spilled_bytes(const struct store *store);
+
+/* A file with no name in the folder; or -1, with errno set. */
+int scratch_open(const char *folder);
+/* The error for a scratch file whose last call set errno. Returns false. */
+bool scratch_error(const char *folder, struct error *error);

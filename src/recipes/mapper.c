@@ -45,22 +45,42 @@ bool map_step(struct mapper *mapper, struct interval *step)
                           present.size ? buffer_string(&present) : rank_set_format(mapper->arena, set));
 }
 
+static bool keep_step(struct mapper *mapper, const char *table, const char *columns, bool *keep)
+{
+    const struct table *times = rank_read(mapper->profile, table, columns, mapper->error);
+    if (!times)
+        return false;
+    const int64_t *first = table_ints(times, "first"), *last = table_ints(times, "last");
+    for (size_t row = 0; row < times->row_count; row++)
+        keep[row] &=
+            (first[row] >= mapper->step.start_ns) & (last[row] <= mapper->step.end_ns) & (last[row] != NULL_INT);
+    return true;
+}
+
+static bool keep_devices(struct mapper *mapper, const char *table, bool *keep)
+{
+    const struct table *devices = rank_read(mapper->profile, table, "deviceId?", mapper->error);
+    if (!devices)
+        return false;
+    const int64_t *ids = table_ints(devices, "deviceId");
+    for (size_t row = 0; row < devices->row_count; row++)
+        keep[row] &= (ids[row] >= mapper->devices.least) & (ids[row] <= mapper->devices.greatest);
+    return true;
+}
+
 struct table *map_read(struct mapper *mapper, const struct need *need)
 {
     struct table *table = rank_read(mapper->profile, need->table, need->columns, mapper->error);
     if (!table && need->optional && mapper->error->kind == ERROR_LACKING)
         return table_new(mapper->arena, need->table, need->columns);
     const char *columns = step_columns(need, mapper->job);
-    if (!table || !columns)
+    bool splits = need->by_device && mapper->devices.is_piece;
+    if (!table || (!columns && !splits))
         return table;
-    const struct table *times = rank_read(mapper->profile, need->table, columns, mapper->error);
-    if (!times)
+    bool *keep = memset(ARENA_ARRAY(mapper->arena, bool, table->row_count), true, table->row_count);
+    if ((columns && !keep_step(mapper, need->table, columns, keep)) ||
+        (splits && !keep_devices(mapper, need->table, keep)))
         return NULL;
-    const int64_t *first = table_ints(times, "first"), *last = table_ints(times, "last");
-    bool *keep = ARENA_ARRAY(mapper->arena, bool, table->row_count);
-    for (size_t row = 0; row < table->row_count; row++)
-        keep[row] =
-            (first[row] >= mapper->step.start_ns) & (last[row] <= mapper->step.end_ns) & (last[row] != NULL_INT);
     return table_filter(mapper->arena, table, keep);
 }
 

@@ -18,6 +18,12 @@ struct need {
     enum step_filter step;
     bool optional;
     bool in_batches; /* it is read with map_batches, which then does the checking */
+    bool by_device; /* in a piece of a rank, only the rows of that piece's devices: see `join` in recipes/recipe.h */
+};
+
+struct device_range {
+    bool is_piece; /* if not, the shard is the whole rank */
+    int64_t least, greatest;
 };
 
 struct mapper {
@@ -29,6 +35,7 @@ struct mapper {
     const struct recipe *recipe;
     const struct location *location;
     const struct table_list *inputs; /* what the reduce before this round sent */
+    struct device_range devices;
 
     /* For the functions below. */
     struct rank *profile;

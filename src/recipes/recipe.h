@@ -14,6 +14,9 @@ struct round {
     bool (*map)(struct mapper *mapper);
     bool (*reduce)(struct reducer *reducer);
     bool writes_files; /* the map has effects besides its partial, so it is never cached or run twice at once */
+    /* Lets --shard_by device split the round. The map then runs on each device's piece (`devices.is_piece`). This gets
+     * the pieces' tables, end to end, as `inputs`, reads nothing else, and emits what the whole rank's map would. */
+    bool (*join)(struct mapper *mapper);
 };
 
 struct recipe {

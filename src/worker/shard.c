@@ -1,6 +1,7 @@
 #include "worker/shard.h"
 
 #include "base/interrupt.h"
+#include "worker/cache.h"
 #include "worker/edits.h"
 
 static enum rank_status status_of(const struct error *error)
@@ -8,9 +9,22 @@ static enum rank_status status_of(const struct error *error)
     return error->kind == ERROR_LACKING ? RANK_LACKING : error->kind == ERROR_USAGE ? RANK_MISFIT : RANK_FAILED;
 }
 
-static const char *run_task(const struct wave *wave, const struct task *task, const struct location *location,
-                            struct reading *reading, struct rank *profile, size_t *size)
+/* The pieces cover every id and null between them, whichever devices the rank says that it has. */
+static struct device_range devices_of(const struct shard *shard)
 {
+    struct rank_set devices = shard->location->devices;
+    if (!shard->piece)
+        return (struct device_range){0};
+    return (struct device_range){true, shard->piece > 1 ? devices.items[shard->piece - 1] : INT64_MIN,
+                                 shard->piece < devices.count ? devices.items[shard->piece] - 1 : INT64_MAX};
+}
+
+/* False if the rank could not be read, which may be different next time. */
+static bool run_task(const struct wave *wave, const struct shard *shard, struct reading *reading, struct rank *profile,
+                     struct made_partial *made)
+{
+    const struct task *task = &wave->tasks[made->task];
+    const struct location *location = shard->location;
     struct error error;
     struct mapper mapper = {.arena = reading->arena,
                             .rank = location->rank,
@@ -20,12 +34,13 @@ static const char *run_task(const struct wave *wave, const struct task *task, co
                             .recipe = task->recipe,
                             .location = location,
                             .inputs = &task->inputs,
+.devices = devices_of(shard),
                             .profile = profile,
                             .reading = reading};
     reading->counts = (struct read_counts){0};
     reading->notes = NULL;
     reading->note_count = 0;
-    bool ok = round_map(&task->recipe->rounds[task->round], &mapper) && edits_apply(&mapper);
+    bool ok = round_map(task_round(task), &mapper) && edits_apply(&mapper);
     struct partial_header header = {.mode = task->recipe->name,
                                     .mode_version = task->recipe->version,
                                     .round = (int64_t)task->round,
@@ -38,7 +53,16 @@ static const char *run_task(const struct wave *wave, const struct task *task, co
                                                [COUNT_LIBRARY_ROWS] = (int64_t)reading->counts.library_rows,
                                                [COUNT_READ_CALLS] = (int64_t)reading->counts.read_calls,
                                                [COUNT_READ_BYTES] = (int64_t)reading->counts.read_bytes}};
-    return partial_encode(reading->arena, &header, mapper.emitted, ok ? mapper.emitted_count : 0, size);
+    made->bytes = partial_encode(reading->arena, &header, mapper.emitted, ok ? mapper.emitted_count : 0, &made->size);
+    return header.status != RANK_FAILED;
+}
+
+uint64_t wave_writing_tasks(const struct wave *wave)
+{
+    uint64_t tasks = 0;
+    for (size_t i = 0; i < wave->task_count; i++)
+        tasks |= (uint64_t)task_round(&wave->tasks[i])->writes_files << i;
+    return tasks;
 }
 
 bool shard_run(const struct wave *wave, const struct shard *shard, const struct workplace *workplace,
@@ -46,18 +70,28 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
 {
     struct reading reading = {workplace->arena, workplace->threads, workplace->scratch_folder};
     struct rank *profile = rank_open(&reading, shard->location);
-    for (size_t i = 0; i < wave->task_count; i++)
-        if (shard->tasks >> i & 1)
-            round_expect(&wave->tasks[i].recipe->rounds[wave->tasks[i].round], wave->job, profile);
+    /* What follows a task that writes sees files that the fingerprint has not. */
+    uint64_t writing = shard->tasks & wave_writing_tasks(wave);
+    uint64_t cacheable = workplace->cache ? shard->tasks & ((writing & -writing) - 1) : 0;
+    struct fingerprint key = cacheable ? fingerprint_of_shard(reading.arena, wave->job, shard) : (struct fingerprint){0};
+    struct made_partial made[MOST_TASKS];
+    for (size_t i = 0; i < wave->task_count; i++) {
+        made[i] = (struct made_partial){i};
+        if (cacheable >> i & 1)
+            made[i].bytes = cache_find(workplace->cache, reading.arena, i, key, &made[i].size);
+        if (!(made[i].is_cached = made[i].bytes != NULL) && shard->tasks >> i & 1)
+            round_expect(task_round(&wave->tasks[i]), wave->job, profile);
+    }
     bool ok = true;
     for (size_t i = 0; ok && i < wave->task_count; i++) {
         if (!(shard->tasks >> i & 1))
             continue;
-        size_t size;
-        const char *bytes = run_task(wave, &wave->tasks[i], shard->location, &reading, profile, &size);
-        if (wave->tasks[i].recipe->rounds[wave->tasks[i].round].writes_files)
+        bool is_lasting = !made[i].is_cached && run_task(wave, shard, &reading, profile, &made[i]);
+        if ((ok = interrupt_check(error)) && is_lasting && cacheable >> i & 1)
+            cache_add(workplace->cache, i, key, made[i].bytes, made[i].size);
+        ok = ok && sink(context, &made[i], error);
+        if (writing >> i & 1)
             profile = rank_open(&reading, shard->location); /* what was read of its files may be out of date */
-        ok = interrupt_check(error) && sink(context, i, bytes, size, error);
     }
     arena_reset(workplace->arena);
     return ok;

@@ -18,11 +18,22 @@ struct wave {
     const struct job *job;
     struct task tasks[MOST_TASKS];
     size_t task_count;
+    bool skips_cache; /* whatever the worker's own flags say */
 };
 
 struct shard {
     const struct location *location;
     uint64_t tasks; /* a bit for each of the wave's tasks that this rank is in */
+    size_t piece;   /* 0 for the whole rank; or which of its devices, from 1 */
+};
+
+/* What this process may use. */
+struct resources {
+    size_t threads;
+    uint64_t memory_bytes;
+    const char *scratch_folder;
+    const char *cache_folder; /* NULL for no cache */
+    uint64_t cache_bytes;
 };
 
 /* What the machine that runs a shard gives it. */
@@ -30,10 +41,26 @@ struct workplace {
     struct arena *arena; /* reset when the shard is done */
     size_t threads;
     const char *scratch_folder;
+    struct cache *cache; /* or NULL */
 };
 
+struct made_partial {
+    size_t task;
+    const char *bytes;
+    size_t size;
+    bool is_cached;
+};
+
+static inline const struct round *task_round(const struct task *task)
+{
+    return &task->recipe->rounds[task->round];
+}
+
+/* The bits of the tasks whose maps write files. */
+uint64_t wave_writing_tasks(const struct wave *wave);
+
 /* Takes one task's partial, which is gone after the call. False stops the shard. */
-typedef bool partial_sink(void *context, size_t task, const char *bytes, size_t size, struct error *error);
+typedef bool partial_sink(void *context, const struct made_partial *partial, struct error *error);
 
 /* A rank that cannot be read gives partials that say so. This fails only if the sink does, or on a signal. */
 bool shard_run(const struct wave *wave, const struct shard *shard, const struct workplace *workplace,

@@ -10,6 +10,7 @@ from checker import locations
 from checker.cache import Cache, state_of, writable_copy
 from checker.inputs import real_set
 from checker.results import Unavailable
+from support.executors import EXECUTORS
 from support.tool import Tool
 
 # By default a sanitizer's report ends in 0 or 1, which a test would take for the tool's own exit code.
@@ -24,6 +25,12 @@ def tool(tmp_path_factory):
     runner = Tool(tmp_path_factory.mktemp("tool"))
     yield runner
     runner.close()
+
+
+@pytest.fixture(params=EXECUTORS)
+def executor(request):
+    """Runs the test once for each executor: pass it to support.executors.analyze_on."""
+    return request.param
 
 
 @pytest.fixture

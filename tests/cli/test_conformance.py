@@ -17,6 +17,7 @@ WAYS = [
     ("--jobs", "1"),
     ("--jobs", "8"),
     ("--jobs", "3", "--memory", "1K"),
+    ("--local_workers", "2", "--shard_by", "device"),
 ]
 
 MARKS_BY_INPUT = {"small": [pytest.mark.threads], "ranks128": [pytest.mark.slow]}

@@ -17,7 +17,7 @@ static const struct flag FLAGS[] = {
 static const struct need KERNELS = {
     "COMPUTE_TASK_INFO",
     "globalTaskId, OpName=name:text, OpType=opType:text, TaskType=taskType:text, InputShapes=inputShapes:text"};
-static const struct need TASKS = {"TASK", "globalTaskId, durationNs", STEP_STARTS_IN};
+static const struct need TASKS = {"TASK", "globalTaskId, durationNs", STEP_STARTS_IN, .by_device = true};
 
 static const struct result_spec ALL_RANKS = {"ComputeOpAllRankStats",
                                              "all_stats.csv",
@@ -32,23 +32,41 @@ static const struct result_spec BY_NAME = {"ComputeOpPerRankStatsByOpName",
                                            "Each kernel name and input shape on each rank.",
                                            {CHART_BAR, "OpName", "SumNs"}};
 
-static bool map(struct mapper *mapper)
+/* A type's values are its names' runs together. */
+static bool emit_rank(struct mapper *mapper, const struct table *runs, struct table *names)
 {
     struct arena *arena = mapper->arena;
-    const struct table *kernels =
-        table_join(arena, map_read(mapper, &KERNELS), map_read(mapper, &TASKS), "globalTaskId", JOIN_INNER);
-
-    /* The kernels are sorted once, by name. A type's values are its names' runs together. */
-    struct table *names = table_drop_nulls(arena, table_describe_with_runs(arena, kernels, NAME, "durationNs"), TYPE);
-    struct table *types = table_describe_runs(arena, names, TYPE);
+    struct table *types = table_describe_runs(arena, runs, TYPE);
     table_add_constant(names, "Rank", INT(mapper->rank));
     table_add_constant(types, "Rank", INT(mapper->rank));
-    map_emit_keyed(mapper, "runs", table_select(arena, names, TYPE ", run"), TYPE);
+    map_emit_keyed(mapper, "runs", table_select(arena, runs, TYPE ", run"), TYPE);
     map_emit(mapper, "types", table_select(arena, types, TYPE ", " DESCRIBED ", Rank"));
     if (!settings_given(mapper->flags, "exclude_op_name"))
         map_emit(mapper, "names",
                  table_select(arena, table_drop_nulls(arena, names, NAME), NAME ", " DESCRIBED ", Rank"));
     return true;
+}
+
+static bool map(struct mapper *mapper)
+{
+    struct arena *arena = mapper->arena;
+    const struct table *tasks = map_read(mapper, &TASKS);
+    if (!tasks)
+        return false;
+    const struct table *kernels = table_join(arena, map_read(mapper, &KERNELS), tasks, "globalTaskId", JOIN_INNER);
+
+    /* The kernels are sorted once, by name. */
+    struct table *names = table_drop_nulls(arena, table_describe_with_runs(arena, kernels, NAME, "durationNs"), TYPE);
+    if (!mapper->devices.is_piece)
+        return emit_rank(mapper, names, names);
+    map_emit(mapper, "runs", table_select(arena, names, NAME ", run"));
+    return true;
+}
+
+static bool join(struct mapper *mapper)
+{
+    const struct table *runs = table_list_find(mapper->inputs, "runs");
+    return emit_rank(mapper, runs, table_describe_runs(mapper->arena, runs, NAME));
 }
 
 static struct table *describe_types(struct arena *arena, const struct table *runs, const void *unused)
@@ -82,5 +100,5 @@ const struct recipe compute_op_sum_recipe = {
     .folder = "ComputeOpSum",
     .flags = FLAGS,
     .results = {&ALL_RANKS, &BY_TYPE, &BY_NAME},
-    .rounds = {{{&KERNELS, &TASKS}, map, reduce}},
+    .rounds = {{{&KERNELS, &TASKS}, map, reduce, .join = join}},
 };

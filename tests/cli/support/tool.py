@@ -58,7 +58,7 @@ class Tool:
         self, profiles: Path, mode: str, *flags: Argument, output: Path | None = None, **options: Any
     ) -> Analysis:
         """Runs -d PROFILES -m MODE -o OUTPUT FLAGS. The output folder is new by default; `options` go to run()."""
-        output = output or self._new_folder("output")
+        output = output or self.new_folder("output")
         run = self.run("-d", profiles, "-m", mode, "-o", output, *flags, **options)
         return Analysis(root=output, code=run.code, stdout=run.stdout, stderr=run.stderr)
 
@@ -75,7 +75,7 @@ class Tool:
         self, *arguments: Argument, home: Path | None = None, env: Mapping[str, str] | None = None, **popen: Any
     ) -> "subprocess.Popen[str]":
         """Leaves the process running, at most until the test ends. `env` adds to the environment."""
-        environment = isolated_environment(home or self._new_folder("home")) | dict(env or {})
+        environment = isolated_environment(home or self.new_folder("home")) | dict(env or {})
         defaults = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         options: dict[str, Any] = {**defaults, "cwd": self._folder, **popen}
         command = [str(binary()), *map(str, arguments)]
@@ -88,5 +88,5 @@ class Tool:
             with process:
                 process.kill()
 
-    def _new_folder(self, kind: str) -> Path:
+    def new_folder(self, kind: str) -> Path:
         return self._folder / f"{kind}-{next(self._numbers)}"

@@ -1,0 +1,20 @@
+/* The flags that spread a run over worker processes, and the commands that start those. */
+#pragma once
+
+#include "cli/plan.h"
+#include "coordinator/hub.h"
+
+extern const struct flag SPREAD_FLAGS[];
+
+#define WORKER_TIMEOUT_FLAG(help)                                   \
+    {                                                               \
+        "worker_timeout", FLAG_INT, "SECONDS", "60", help, .least = 1 \
+    }
+int64_t worker_timeout_ns(const struct settings *flags);
+
+bool spread_is_wanted(const struct settings *flags);
+/* Checks that the flags fit together. If they ask for an allocation, this process becomes salloc, and runs again. */
+bool spread_prepare(const struct invocation *invocation, const struct plan *plan, struct error *error);
+/* `root` is the folder that the ranks lie below. */
+bool spread_options(const struct invocation *invocation, const struct plan *plan, const char *root,
+                    struct hub_options *options, struct error *error);

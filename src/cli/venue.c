@@ -1,0 +1,72 @@
+#include "cli/venue.h"
+
+#include "coordinator/remote.h"
+#include "profile/identity.h"
+
+static bool start_workers(const struct invocation *invocation, const struct plan *plan, const char *root,
+                          struct hub_options *options, struct venue *venue, struct error *error)
+{
+    return spread_options(invocation, plan, root, options, error) &&
+           (venue->executor = remote_executor_create(invocation->arena, options, &plan->resources, error));
+}
+
+static bool find_here(const struct invocation *invocation, const struct plan *plan, struct venue *venue,
+                      struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    struct search *search = &venue->search;
+    if (!search_profiles(arena, plan->profiling_path, plan->resources.threads, search, error))
+        return false;
+    for (size_t i = 0; plan->shards_by_device && i < search->count; i++)
+        identity_devices(arena, &search->locations[i], plan->resources.scratch_folder);
+    return captures_find(arena, search, plan->resources.scratch_folder, &venue->captures, error);
+}
+
+static bool find_on_nodes(const struct invocation *invocation, const struct plan *plan, struct venue *venue,
+                          struct error *error)
+{
+    struct arena *arena = invocation->arena;
+    struct search *search = &venue->search;
+    struct hub_options options;
+    struct blind_spots blind_spots;
+    char *root = arena_strdup(arena, plan->profiling_path);
+    for (char *end = strchr(root, '\0'); end > root + 1 && end[-1] == '/';)
+        *--end = '\0';
+    if (!start_workers(invocation, plan, root, &options, venue, error) ||
+        !remote_search(venue->executor, arena, root,
+                       MAX_OF(options.launch_count, (size_t)settings_int(&invocation->flags, "nodes")), search,
+                       &blind_spots, error))
+        return false;
+    for (size_t i = 0; !plan->shards_by_device && i < search->count; i++)
+        search->locations[i].devices = (struct rank_set){0};
+    if (!captures_find(arena, search, plan->resources.scratch_folder, &venue->captures, error))
+        return false;
+    /* A silent node may hold ranks of any capture. With --rank_list, strays are not reported, so it is a note. */
+    for (size_t i = 0; i < blind_spots.count; i++) {
+        for (size_t c = 0; c < venue->captures.count; c++) {
+            struct capture *capture = &venue->captures.items[c];
+            ARENA_PUSH(arena, capture->strays, capture->stray_count, blind_spots.items[i]);
+        }
+        if (plan->rank_list)
+            ARENA_PUSH(arena, search->notes, search->note_count, blind_spots.items[i].problem);
+    }
+    return true;
+}
+
+bool venue_open(const struct invocation *invocation, const struct plan *plan, struct executor *executor,
+                struct venue *venue, struct error *error)
+{
+    *venue = (struct venue){.executor = executor};
+    if (executor)
+        return find_here(invocation, plan, venue, error);
+    if (!spread_prepare(invocation, plan, error))
+        return false;
+    if (settings_given(&invocation->flags, "node_local"))
+        return find_on_nodes(invocation, plan, venue, error);
+    if (!find_here(invocation, plan, venue, error))
+        return false;
+    if (spread_is_wanted(&invocation->flags))
+        return start_workers(invocation, plan, venue->search.root, &(struct hub_options){0}, venue, error);
+    venue->executor = thread_executor_create(invocation->arena, &plan->resources);
+    return true;
+}
