@@ -51,6 +51,19 @@ static void is_rebuilt_only_with_its_digest(void **state)
     assert_non_null(strstr(error.message, "no_such_object.so is not on this machine's recipe path"));
 }
 
+static void another_shared_object_is_never_loaded(void **state)
+{
+    struct error error;
+    const char *folder = temporary_folder(*state);
+    assert_true(file_write(path_join(*state, folder, "r.so"), "new", 3, &error));
+    assert_null(recipe_rebuild(*state, "r", NULL, digest_of(*state, "old", 3), folder, &error));
+    assert_non_null(strstr(error.message, "r.so: its hash is"));
+    assert_null(recipe_rebuild(*state, "r", NULL, digest_of(*state, "new", 3), folder, &error));
+    assert_non_null(strstr(error.message, "r.so: it cannot be loaded"));
+    assert_null(recipe_rebuild(*state, "./r", NULL, digest_of(*state, "new", 3), folder, &error));
+    assert_non_null(strstr(error.message, "is not on this machine's recipe path"));
+}
+
 /* Whatever is done to the text, it is a recipe or the error names one of its lines. */
 static void damage_is_located(void **state)
 {
@@ -78,6 +91,7 @@ static void damage_is_located(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {ARENA_TEST(reads_every_directive), ARENA_TEST(is_rebuilt_only_with_its_digest),
+                                       ARENA_TEST(another_shared_object_is_never_loaded),
                                        ARENA_TEST(damage_is_located)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
