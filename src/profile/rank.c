@@ -243,6 +243,7 @@ const char *table_recorded_by(const char *table)
         {"PYTORCH_API", "ProfilerActivity.CPU among the activities"},
         {"CONNECTION_IDS", "ProfilerActivity.CPU among the activities"},
         {"MSTX_EVENTS", "mstx=True (earlier msprof_tx=True; msprof: --msproftx=on), and mstx calls in the program"},
+        {"MEMORY_RECORD", "profile_memory=True"},
         {"STEP_TIME", "a schedule, and a call of the profiler's step() in each step"},
     };
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)

@@ -1,10 +1,10 @@
 """Custom recipes on each executor, through the cache, and on ranks that have no database."""
 
 import pytest
-from support.executors import EXECUTORS, analyze_on
 
+from support.executors import EXECUTORS, analyze_on
 from support.outputs import assert_identical
-from support.ranks import alter, database_of
+from support.ranks import alter, database_of, folder_of
 from support.recipes import EXAMPLES, compile_recipe, query, write_recipe
 from support.tool import USAGE
 
@@ -64,3 +64,16 @@ def test_schema_lists_a_text_ranks_tables(tool, simulated):
         "no rank has a table NPU_MEM"
         in tool.run("schema", "-d", simulated("small-text"), "NPU_MEM", expect=USAGE).stderr
     )
+
+
+def test_memory_is_read_from_text(tool, simulated, private_copy):
+    profiles = private_copy(simulated("small-text"))
+    (folder_of(profiles, 2) / "ASCEND_PROFILER_OUTPUT/memory_record.csv").write_text(
+        "Component,Timestamp(us),Total Allocated(MB),Total Reserved(MB),Total Active(MB),Stream Ptr,Device Type\n"
+        "APP,1767225600000000.120\t,,2100.5,,,NPU:2\n"
+        "PTA+GE,1767225600000001.151\t,10.00048828125,20.0,,77,NPU:2\n"
+    )
+    assert query(tool, profiles, "SELECT * FROM memory", "--rank_list", 2) == [
+        [2, "PTA+GE", 1767225600000001151, (10 << 20) + 512, 20 << 20, None, 2]
+    ]
+    assert "profile_memory=True" in tool.run("query", "-d", profiles, "SELECT * FROM memory", "--allow_partial").stderr

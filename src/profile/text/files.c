@@ -17,13 +17,15 @@ static const struct place PLACES[2][TEXT_KIND_COUNT] = {
      {FRAMEWORK, "communication.json"},
      {FRAMEWORK, "communication_matrix.json"},
      {FRAMEWORK, "step_trace_time.csv"},
-     {".", "profiler_metadata.json"}},
+     {".", "profiler_metadata.json"},
+     {FRAMEWORK, "memory_record.csv"}},
     {{MSPROF, "msprof_*.json"},
      {MSPROF, "op_summary_*.csv"},
      {"analyze", "communication.json"},
      {"analyze", "communication_matrix.json"},
      {"analyze", "step_trace_time.csv"},
-     {".", "profiler_metadata.json"}},
+     {".", "profiler_metadata.json"},
+     {FRAMEWORK, "memory_record.csv"}},
 };
 
 struct candidate {

@@ -10,6 +10,7 @@ enum text_kind {
     TEXT_MATRIX,        /* communication_matrix.json */
     TEXT_STEP_TRACE,    /* step_trace_time.csv */
     TEXT_METADATA,      /* profiler_metadata.json */
+    TEXT_MEMORY,        /* memory_record.csv */
     TEXT_KIND_COUNT
 };
 
