@@ -57,8 +57,8 @@ static bool run(struct executor *executor, const struct wave *wave, const struct
     struct batch batch = {wave, shards, receiver, ARENA_ARRAY(arena, struct workplace, at_once), false, error};
     struct cache *cache = cache_open(arena, resources, wave);
     for (size_t i = 0; i < at_once; i++)
-        batch.workplaces[i] =
-            (struct workplace){arena_child(arena), resources->threads / at_once, resources->scratch_folder, cache};
+        batch.workplaces[i] = (struct workplace){arena_child(arena), resources->threads / at_once,
+                                                 resources->scratch_folder, cache, arena_child(arena)};
     parallel_for(at_once, count, run_shard, &batch);
     arena_destroy(arena);
     return !batch.failed;

@@ -1,41 +1,59 @@
 #include "recipes/group_roles.h"
 
-#include <jansson.h>
-
-#include "base/buffer.h"
 #include "base/select.h"
+#include "profile/text/json_stream.h"
 
 const struct need GROUP_ROLES = {"META_DATA", "name:text, value:text", .optional = true};
 
-static const char COLUMNS[] = "GroupName:text, role:text, members:text, size, place";
+static const char COLUMNS[] = "GroupName:text, role:text, ranks:text, place";
 
-static const struct text *list_members(struct arena *arena, const json_t *ranks)
+/* Every rank lists every member of the whole job, so a list stays text until it is wanted. */
+static void read_group(struct json_stream *json, const struct text *name, struct table *groups)
 {
-    struct buffer list = {.arena = arena};
-    for (size_t i = 0; i < json_array_size(ranks); i++) {
-        if (!json_is_integer(json_array_get(ranks, i)))
-            return NULL;
-        buffer_printf(&list, "%s%lld", i ? "," : "", json_integer_value(json_array_get(ranks, i)));
+    struct arena *arena = groups->arena;
+    const struct text *role = text_of(arena, ""), *ranks = role;
+    int64_t place = NULL_INT;
+    for (struct scalar key; json_key(json, &key);) {
+        if (scalar_is(key, "group_name")) {
+            struct scalar value = json_scalar(json);
+            role = text_new(arena, value.chars, value.size);
+        } else if (scalar_is(key, "global_ranks")) {
+            struct scalar value = json_verbatim(json);
+            ranks = text_new(arena, value.chars, value.size);
+        } else if (scalar_is(key, "group_rank")) {
+            place = scalar_int(json_scalar(json));
+        }
     }
-    return list.size ? text_new(arena, list.bytes, list.size) : NULL;
+    TABLE_APPEND(groups, TEXT(name), TEXT(role), TEXT(ranks), INT(place));
 }
 
-struct table *group_roles_parse(struct arena *arena, const char *json, size_t size)
+static struct json_stream *stream_of(struct arena *arena, const char *name, const struct text *text)
 {
-    json_t *groups = json_loadb(json, size, 0, NULL), *group;
-    struct table *table = json_is_object(groups) ? table_new(arena, "groups", COLUMNS) : NULL;
-    const char *name;
-    json_object_foreach(groups, name, group)
-    {
-        const char *role = json_string_value(json_object_get(group, "group_name"));
-        const json_t *ranks = json_object_get(group, "global_ranks"), *place = json_object_get(group, "group_rank");
-        const struct text *members = list_members(arena, ranks);
-        TABLE_APPEND(table, TEXT(text_of(arena, name)), TEXT(role ? text_of(arena, role) : NULL), TEXT(members),
-                     INT(members ? (int64_t)json_array_size(ranks) : NULL_INT),
-                     INT(json_is_integer(place) ? json_integer_value(place) : NULL_INT));
+    struct reading *reading = ARENA_NEW(arena, struct reading);
+    reading->arena = arena;
+    return json_stream_of_text(reading, name, text->chars, text->size);
+}
+
+struct table *group_roles_parse(struct arena *arena, const struct text *json, struct error *error)
+{
+    struct table *groups = table_new(arena, "groups", COLUMNS);
+    struct json_stream *stream = stream_of(arena, "parallel_group_info", json);
+    bool is_object = json_enter(stream, '{') || json_unexpected(stream, "an object");
+    for (struct scalar key; is_object && json_key(stream, &key);) {
+        const struct text *name = text_new(arena, key.chars, key.size);
+        if (json_enter(stream, '{'))
+            read_group(stream, name, groups);
     }
-    json_decref(groups);
-    return table;
+    return json_stream_finish(stream, error) ? groups : NULL;
+}
+
+struct table *group_roles_of(struct mapper *mapper, const struct text *json)
+{
+    struct error error;
+    struct table *groups = json ? group_roles_parse(mapper->arena, json, &error) : NULL;
+    if (json && !groups)
+        map_note(mapper, "the groups in its metadata were not used: %s", error.message);
+    return groups ? groups : table_new(mapper->arena, "groups", COLUMNS);
 }
 
 struct table *group_roles_read(struct mapper *mapper)
@@ -45,9 +63,17 @@ struct table *group_roles_read(struct mapper *mapper)
     if (!facts)
         return NULL;
     facts = table_drop_nulls(arena, table_where(arena, facts, "name", text_is, "parallel_group_info"), "value");
-    const struct text *json = facts->row_count ? table_texts(facts, "value")[0] : NULL;
-    struct table *groups = json ? group_roles_parse(arena, json->chars, json->size) : NULL;
-    if (json && !groups)
-        map_note(mapper, "parallel_group_info in META_DATA is not a JSON object, and is ignored");
-    return groups ? groups : table_new(arena, "groups", COLUMNS);
+    return group_roles_of(mapper, facts->row_count ? table_texts(facts, "value")[0] : NULL);
+}
+
+struct table *group_roles_members(struct arena *arena, const struct text *ranks)
+{
+    struct table *members = table_new(arena, "members", "rank");
+    struct json_stream *json = stream_of(arena, "global_ranks", ranks);
+    for (bool is_list = json_enter(json, '['); is_list && json_item(json);) {
+        int64_t rank = scalar_int(json_scalar(json));
+        if (rank >= 0 && rank <= INT32_MAX)
+            TABLE_APPEND(members, INT(rank));
+    }
+    return members;
 }

@@ -18,7 +18,7 @@ struct need {
     enum step_filter step;
     bool optional;
     bool in_batches; /* it is read with map_batches, which then does the checking */
-    bool by_device; /* in a piece of a rank, only the rows of that piece's devices: see `join` in recipes/recipe.h */
+    bool by_device;  /* in a piece of a rank, only the rows of that piece's devices: see `join` in recipes/recipe.h */
 };
 
 struct device_range {
@@ -27,7 +27,7 @@ struct device_range {
 };
 
 struct mapper {
-    struct arena *arena; /* lasts as long as the shard */
+    struct arena *arena; /* lasts until the map's partial is made */
     int64_t rank;
     const struct settings *flags;
     struct error *error;

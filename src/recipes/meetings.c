@@ -34,7 +34,11 @@ static bool place_by_group(struct mapper *mapper, struct table *transfers)
     const struct table *groups = group_roles_read(mapper);
     if (!groups)
         return false;
-    groups = table_between(arena, table_between(arena, groups, "size", 2, 2), "place", 0, 1);
+    groups = table_between(arena, table_join(arena, groups, transfers, "GroupName", JOIN_SEMI), "place", 0, 1);
+    bool *is_pair = ARENA_ARRAY(arena, bool, groups->row_count);
+    for (size_t row = 0; row < groups->row_count; row++)
+        is_pair[row] = group_roles_members(arena, table_texts(groups, "ranks")[row])->row_count == 2;
+    groups = table_filter(arena, groups, is_pair);
     const uint32_t *group = table_lookup(arena, transfers, groups, "GroupName");
     const int64_t *places = table_ints(groups, "place");
     int64_t *own = table_add_ints(transfers, "own"), *other = table_add_ints(transfers, "other");

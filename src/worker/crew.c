@@ -105,14 +105,16 @@ static void list_ranks(struct crew *crew, struct assignment *assignment)
                   &(struct message){SAY_LISTING, assignment->order.session, .is_last = true, .text = failure});
 }
 
-static void map_shard(struct crew *crew, struct assignment *assignment, struct arena *arena, bool is_cancelled)
+static void map_shard(struct crew *crew, struct assignment *assignment, struct arena *arena, struct arena *map_arena,
+                      bool is_cancelled)
 {
     const struct shared_wave *wave = assignment->wave;
     size_t threads = MAX_OF(MIN_OF((size_t)assignment->order.threads, crew->resources.threads), (size_t)1);
-    struct workplace workplace = {arena, threads, crew->resources.scratch_folder, wave->cache};
+    struct workplace workplace = {arena, threads, crew->resources.scratch_folder, wave->cache, map_arena};
     struct error error;
-    bool ok = is_cancelled || (roots_admit_rank(assignment->arena, crew->roots, assignment->shard.location, &error) &&
-                               shard_run(&wave->wave, &assignment->shard, &workplace, send_partial, assignment, &error));
+    bool ok =
+        is_cancelled || (roots_admit_rank(assignment->arena, crew->roots, assignment->shard.location, &error) &&
+                         shard_run(&wave->wave, &assignment->shard, &workplace, send_partial, assignment, &error));
     /* A worker that is told to stop says so itself, and its shards go to others. */
     if (!interrupt_pending())
         link_send(crew->link, 0,
@@ -143,7 +145,7 @@ static void remove_assignment(struct crew *crew, struct assignment *assignment)
 static void *work(void *argument)
 {
     struct crew *crew = argument;
-    struct arena *arena = arena_create();
+    struct arena *arena = arena_create(), *map_arena = arena_create();
     pthread_mutex_lock(&crew->lock);
     while (!crew->is_stopping) {
         struct assignment *assignment = next_assignment(crew);
@@ -159,7 +161,7 @@ static void *work(void *argument)
             pthread_cond_signal(&crew->has_work);
         pthread_mutex_unlock(&crew->lock);
         if (assignment->wave)
-            map_shard(crew, assignment, arena, is_cancelled);
+            map_shard(crew, assignment, arena, map_arena, is_cancelled);
         else
             list_ranks(crew, assignment);
         pthread_mutex_lock(&crew->lock);
@@ -169,6 +171,7 @@ static void *work(void *argument)
     }
     pthread_cond_broadcast(&crew->has_news);
     pthread_mutex_unlock(&crew->lock);
+    arena_destroy(map_arena);
     arena_destroy(arena);
     return NULL;
 }
@@ -178,7 +181,8 @@ struct crew *crew_create(struct link *link, const char *recipe_path, const struc
 {
     struct arena *arena = arena_create();
     struct crew *crew = ARENA_NEW(arena, struct crew);
-    *crew = (struct crew){arena, link, recipe_path, roots, *resources, ARENA_ARRAY(arena, pthread_t, resources->threads)};
+    *crew =
+        (struct crew){arena, link, recipe_path, roots, *resources, ARENA_ARRAY(arena, pthread_t, resources->threads)};
     pthread_mutex_init(&crew->lock, NULL);
     pthread_cond_init(&crew->has_work, NULL);
     pthread_cond_init(&crew->has_news, NULL);
@@ -240,7 +244,8 @@ static bool take_wave(struct crew *crew, const struct message *message, struct e
     if (!wave_decode(arena, crew->recipe_path, bytes, message->size, &wave->wave, error) ||
         !roots_admit_wave(arena, crew->roots, &wave->wave, error) ||
         !(path_exists(wave->wave.job->root) ||
-          error_set(error, "it cannot see %s (if each node has its own disk, add --node_local)", wave->wave.job->root))) {
+          error_set(error, "it cannot see %s (if each node has its own disk, add --node_local)",
+                    wave->wave.job->root))) {
         arena_destroy(arena);
         return false;
     }

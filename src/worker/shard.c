@@ -20,13 +20,13 @@ static struct device_range devices_of(const struct shard *shard)
 }
 
 /* False if the rank could not be read, which may be different next time. */
-static bool run_task(const struct wave *wave, const struct shard *shard, struct reading *reading, struct rank *profile,
-                     struct made_partial *made)
+static bool run_task(struct arena *arena, const struct wave *wave, const struct shard *shard, struct reading *reading,
+                     struct rank *profile, struct made_partial *made)
 {
     const struct task *task = &wave->tasks[made->task];
     const struct location *location = shard->location;
     struct error error;
-    struct mapper mapper = {.arena = reading->arena,
+    struct mapper mapper = {.arena = arena,
                             .rank = location->rank,
                             .flags = task->flags,
                             .error = &error,
@@ -34,7 +34,7 @@ static bool run_task(const struct wave *wave, const struct shard *shard, struct 
                             .recipe = task->recipe,
                             .location = location,
                             .inputs = &task->inputs,
-.devices = devices_of(shard),
+                            .devices = devices_of(shard),
                             .profile = profile,
                             .reading = reading};
     reading->counts = (struct read_counts){0};
@@ -53,7 +53,7 @@ static bool run_task(const struct wave *wave, const struct shard *shard, struct 
                                                [COUNT_LIBRARY_ROWS] = (int64_t)reading->counts.library_rows,
                                                [COUNT_READ_CALLS] = (int64_t)reading->counts.read_calls,
                                                [COUNT_READ_BYTES] = (int64_t)reading->counts.read_bytes}};
-    made->bytes = partial_encode(reading->arena, &header, mapper.emitted, ok ? mapper.emitted_count : 0, &made->size);
+    made->bytes = partial_encode(arena, &header, mapper.emitted, ok ? mapper.emitted_count : 0, &made->size);
     return header.status != RANK_FAILED;
 }
 
@@ -73,7 +73,8 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
     /* What follows a task that writes sees files that the fingerprint has not. */
     uint64_t writing = shard->tasks & wave_writing_tasks(wave);
     uint64_t cacheable = workplace->cache ? shard->tasks & ((writing & -writing) - 1) : 0;
-    struct fingerprint key = cacheable ? fingerprint_of_shard(reading.arena, wave->job, shard) : (struct fingerprint){0};
+    struct fingerprint key =
+        cacheable ? fingerprint_of_shard(reading.arena, wave->job, shard) : (struct fingerprint){0};
     struct made_partial made[MOST_TASKS];
     for (size_t i = 0; i < wave->task_count; i++) {
         made[i] = (struct made_partial){i};
@@ -82,14 +83,17 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
         if (!(made[i].is_cached = made[i].bytes != NULL) && shard->tasks >> i & 1)
             round_expect(task_round(&wave->tasks[i]), wave->job, profile);
     }
+    /* A lone map has no later one to make room for, and one arena wastes fewer pages than two. */
+    struct arena *arena = shard->tasks & (shard->tasks - 1) ? workplace->map_arena : workplace->arena;
     bool ok = true;
     for (size_t i = 0; ok && i < wave->task_count; i++) {
         if (!(shard->tasks >> i & 1))
             continue;
-        bool is_lasting = !made[i].is_cached && run_task(wave, shard, &reading, profile, &made[i]);
+        bool is_lasting = !made[i].is_cached && run_task(arena, wave, shard, &reading, profile, &made[i]);
         if ((ok = interrupt_check(error)) && is_lasting && cacheable >> i & 1)
             cache_add(workplace->cache, i, key, made[i].bytes, made[i].size);
         ok = ok && sink(context, &made[i], error);
+        arena_reset(workplace->map_arena);
         if (writing >> i & 1)
             profile = rank_open(&reading, shard->location); /* what was read of its files may be out of date */
     }

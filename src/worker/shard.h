@@ -41,7 +41,8 @@ struct workplace {
     struct arena *arena; /* reset when the shard is done */
     size_t threads;
     const char *scratch_folder;
-    struct cache *cache; /* or NULL */
+    struct cache *cache;     /* or NULL */
+    struct arena *map_arena; /* reset after each map, so that modes share a rank's columns but not their workings */
 };
 
 struct made_partial {

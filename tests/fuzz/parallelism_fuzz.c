@@ -11,9 +11,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena *arena = arena_create();
     const struct text *text = text_new(arena, (const char *)data, size);
-    const struct table *groups = group_roles_parse(arena, (const char *)data, size);
+    struct error error;
+    const struct table *groups = group_roles_parse(arena, text, &error);
     for (size_t row = 0; groups && row < groups->row_count; row++)
-        if (!table_texts(groups, "members")[row] != (table_ints(groups, "size")[row] == NULL_INT))
+        if (group_roles_members(arena, table_texts(groups, "ranks")[row])->row_count > size)
             abort();
     const struct table *types = parallel_types_parse(arena, text->chars);
     for (size_t row = 0; types && row < types->row_count; row++)

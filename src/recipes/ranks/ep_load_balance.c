@@ -25,10 +25,16 @@ static const struct result_spec BALANCE = {
     "EPGroupBalance", "ep_group_balance.csv",
     "Every group, named exp or ep, with its busiest and its idlest rank. The busiest sets the group's pace."};
 
+/* As "0,8"; NULL if the rank is in no such group. */
 static const struct text *members_of(struct arena *arena, const struct table *groups, const char *role)
 {
     groups = table_where(arena, groups, "role", text_is, role);
-    return groups->row_count ? table_texts(groups, "members")[0] : NULL;
+    const struct table *members =
+        groups->row_count ? group_roles_members(arena, table_texts(groups, "ranks")[0]) : NULL;
+    if (!members || !members->row_count)
+        return NULL;
+    struct groups all = groups_find(arena, members, NULL);
+    return groups_join_cells(arena, &all, table_column(members, "rank"), ",")[0];
 }
 
 static bool map(struct mapper *mapper)

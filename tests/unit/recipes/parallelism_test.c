@@ -63,28 +63,33 @@ static void parallel_types_are_read_back(void **state)
 
 static struct table *roles_of(struct arena *arena, const char *json)
 {
-    return group_roles_parse(arena, json, strlen(json));
+    struct error error;
+    return group_roles_parse(arena, text_of(arena, json), &error);
 }
 
 static void group_roles_are_read_back(void **state)
 {
-    assert_table(*state, roles_of(*state, "{\"a\": 1, \"b\": {\"group_name\": 2, \"global_ranks\": [0, \"x\"]}}"),
-                 "a,,,,;b,,,,");
+    assert_table(*state, roles_of(*state, "{\"a\": 1, \"b\": {\"group_rank\": \"x\"}}"), "b,,,");
     assert_null(roles_of(*state, "[1]"));
+    assert_table(*state, group_roles_members(*state, text_of(*state, "[8, \"x\", -1, [3], 0]")), "8;0");
     uint64_t seed = 3;
     for (int trial = 0; trial < TRIALS; trial++) {
         struct buffer json = {.arena = *state};
-        struct table *expected = table_new(*state, "groups", "GroupName:text, role:text, members:text, size, place");
+        struct table *expected = table_new(*state, "groups", "GroupName:text, role:text, ranks:text, place");
         for (int group = 0, count = 1 + (int)random_below(&seed, 5); group < count; group++) {
-            struct buffer members = {.arena = *state};
+            struct buffer list = {.arena = *state};
+            struct table *members = table_new(*state, "members", "rank");
             int size = 1 + (int)random_below(&seed, 9), place = (int)random_below(&seed, (uint64_t)size);
-            for (int i = 0; i < size; i++)
-                buffer_printf(&members, "%s%d", i ? "," : "", (int)random_below(&seed, 5000));
-            buffer_printf(&json, "%s\"g%d\": {\"global_ranks\": [%s], \"group_rank\": %d, \"group_name\": \"r%d\"}",
-                          group ? "," : "{", count - group, buffer_string(&members), place, size);
+            for (int i = 0; i < size; i++) {
+                TABLE_APPEND(members, INT(random_below(&seed, 5000)));
+                buffer_printf(&list, "%s%d", i ? ", " : "[", (int)table_ints(members, "rank")[i]);
+            }
+            const struct text *ranks = text_printf(*state, "%s]", buffer_string(&list));
+            assert_tables_equal(group_roles_members(*state, ranks), members);
+            buffer_printf(&json, "%s\"g%d\": {\"global_ranks\": %s, \"group_rank\": %d, \"group_name\": \"r%d\"}",
+                          group ? "," : "{", count - group, ranks->chars, place, size);
             TABLE_APPEND(expected, TEXT(text_printf(*state, "g%d", count - group)),
-                         TEXT(text_printf(*state, "r%d", size)), TEXT(text_of(*state, buffer_string(&members))),
-                         INT(size), INT(place));
+                         TEXT(text_printf(*state, "r%d", size)), TEXT(ranks), INT(place));
         }
         assert_null(roles_of(*state, buffer_string(&json)));
         buffer_puts(&json, "}");
