@@ -4,10 +4,10 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from checker import locations
 from checker.cache import Cache, writable_copy
@@ -19,6 +19,11 @@ PEER_VARIABLE = "MSPROF_PEER"
 Row = dict[str, str]  # by column heading
 
 
+class PeerTime(NamedTuple):
+    wall_s: float
+    is_whole: bool  # if not, the whole preset takes longer
+
+
 @dataclass(frozen=True)
 class Setup:
     binary: Path
@@ -27,6 +32,7 @@ class Setup:
     scratch: Path
     repeat: int
     cores: int
+    peer_times: dict[str, PeerTime] = field(default_factory=dict)  # measured so far in this run, by benchmark
 
     def profiles(self, preset: str) -> Path:
         if self.data and (self.data / preset).is_dir():

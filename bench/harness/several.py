@@ -12,13 +12,13 @@ from checker.compare import differences
 from checker.results import Results
 
 from .process import BenchError, Command, show_times
-from .setup import Analysis, Row, Setup, verdict
+from .setup import Analysis, PeerTime, Row, Setup, verdict
 
 _PATIENCE_S = 60
 _METHOD = (
     "The peer runs once for each mode, and its times are added; we run once for all of them, with `--export_type db`. "
-    f"A run of the peer is stopped after {_PATIENCE_S} s and counts as that, which makes the figures lower bounds (≥). "
-    "The results of the others must agree with ours."
+    f"Its times from the same benchmark run are reused. A run of it that is stopped after {_PATIENCE_S} s, or that "
+    "read only some ranks or steps, makes the figures lower bounds (≥). The results must agree."
 )
 
 
@@ -42,9 +42,12 @@ class Everything:
         our_s = [setup.ours(profiles, "everything", []).wall_s() for _ in range(setup.repeat)]
         peer_s = []
         for mode in (mode["name"] for mode in report["modes"] if mode["status"] == "complete"):
+            if known := setup.peer_times.get(f"{mode}.{self.preset}"):
+                peer_s.append(known)
+                continue
             peer = setup.peers(profiles, mode, [])
-            peer_s.append(peer.wall_s_within(_PATIENCE_S))
-            if peer_s[-1] is not None:
+            peer_s.append(_time_of(peer))
+            if peer_s[-1].is_whole:
                 _require_agreement(_results(profiles, peer), actual)
         return _row("everything", self.preset, peer_s, our_s, self.speedup)
 
@@ -70,7 +73,7 @@ class Comparison:
             flags = ["--bp", str(profiles)]
             peer = setup.peers(profiles, self.mode, flags)
             summarize = [*setup.peer, "-d", str(profiles), "-m", "cluster_time_summary", "--force"]
-            peer_s = [run.wall_s_within(_PATIENCE_S) for run in (Command(summarize, peer.folder), peer)]
+            peer_s = [_time_of(run) for run in (Command(summarize, peer.folder), peer)]
             expected = _results(profiles, peer)
             ours = setup.ours(profiles, self.mode, flags)
             ours.wall_s()
@@ -79,6 +82,11 @@ class Comparison:
                 raise BenchError("the peer gave no result")
             our_s = [setup.ours(profiles, self.mode, flags).wall_s() for _ in range(setup.repeat)]
         return _row(self.mode, self.preset, peer_s, our_s, self.speedup)
+
+
+def _time_of(peer: Command) -> PeerTime:
+    wall_s = peer.wall_s_within(_PATIENCE_S)
+    return PeerTime(_PATIENCE_S if wall_s is None else wall_s, is_whole=wall_s is not None)
 
 
 def _results(profiles: Path, run: Analysis) -> Results:
@@ -90,13 +98,14 @@ def _require_agreement(expected: Results, actual: Results) -> None:
         raise BenchError("\n".join(["the results do not agree", *problems]))
 
 
-def _row(mode: str, preset: str, peer_s: list[float | None], our_s: list[float], target: float) -> Row:
-    total_s = sum(_PATIENCE_S if time_s is None else time_s for time_s in peer_s)
-    bound, speedup = "≥ " if None in peer_s else "", total_s / median(our_s)
+def _row(mode: str, preset: str, peer_s: list[PeerTime], our_s: list[float], target: float) -> Row:
+    total_s = sum(time.wall_s for time in peer_s)
+    cut = sum(not time.is_whole for time in peer_s)
+    bound, speedup = "≥ " if cut else "", total_s / median(our_s)
     return {
         "Mode": f"`{mode}`",
         "Preset": f"`{preset}`",
-        "Peer's runs": f"{len(peer_s)}" + (f" ({peer_s.count(None)} stopped)" if bound else ""),
+        "Peer's runs": f"{len(peer_s)}" + (f" ({cut} cut short)" if bound else ""),
         "Peer, ms": f"{bound}{1000 * total_s:,.0f}",
         "Ours, ms": show_times(our_s),
         "Speed-up": f"{bound}{speedup:.1f}×",

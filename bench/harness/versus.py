@@ -9,7 +9,7 @@ from checker.compare import differences
 from checker.results import Results, has_content
 
 from .process import SAMPLE_INTERVAL_MS, BenchError, show_times
-from .setup import Analysis, Row, Setup, verdict
+from .setup import Analysis, PeerTime, Row, Setup, verdict
 
 _MIB = 1 << 20
 
@@ -22,13 +22,18 @@ class Versus:
     memory_share: float | None = None
     flags: tuple[str, ...] = ()  # for both tools; {input} stands for the profiles' folder
     writes_input: bool = False  # each run then gets a copy of the profiles
+    alternates: bool = False  # the peer runs as often as we do, and its memory is measured; otherwise it runs once
 
-    method = (
-        "Both tools run alternately with `--export_type db`, each time into a new folder. Times are the median and "
-        "the range. Before those, an untimed run of each warms the cache, gives the results that must agree, and "
-        "gives the peak memory: ours is the kernel's maximum RSS; the peer is several processes, so its figure is "
-        f"the peak of their summed PSS, sampled about every {SAMPLE_INTERVAL_MS} ms."
-    )
+    @property
+    def method(self) -> str:
+        start = "Both tools run with `--export_type db`, each time into a new folder, and their results must agree. "
+        if not self.alternates:
+            return start + "The peer runs once, between our runs. Our time is the median and the range."
+        return start + (
+            "They run alternately; times are the median and the range. Before those, an untimed run of each gives the "
+            "peak memory: ours is the kernel's maximum RSS; the peer is several processes, so its figure is the peak "
+            f"of their summed PSS, sampled about every {SAMPLE_INTERVAL_MS} ms."
+        )
 
     @property
     def name(self) -> str:
@@ -37,37 +42,39 @@ class Versus:
     def measure(self, setup: Setup) -> Row:
         profiles = setup.profiles(self.preset)
         arguments = (profiles, self.mode, self.flags, self.writes_input)
+        ours = setup.ours(*arguments)
+        our_bytes = ours.max_rss_bytes()  # this run also warms the cache
+        actual = _results(profiles, ours)
 
         peer = setup.peers(*arguments)
-        peer_bytes = peer.peak_pss_bytes()
+        peer_bytes, peer_s = (peer.peak_pss_bytes(), []) if self.alternates else (0, [peer.wall_s()])
         expected = _results(profiles, peer)
         if not has_content(expected):
             raise BenchError(f"the peer gave no result:\n{peer.log_tail()}")
-        ours = setup.ours(*arguments)
-        our_bytes = ours.max_rss_bytes()
-        if problems := list(differences(expected, _results(profiles, ours))):
+        if problems := list(differences(expected, actual)):
             raise BenchError("\n".join(["the results do not agree", *problems]))
-
-        peer_s, our_s = [], []
+        our_s = []
         for _ in range(setup.repeat):
-            peer_s.append(setup.peers(*arguments).wall_s())
+            if self.alternates:
+                peer_s.append(setup.peers(*arguments).wall_s())
             our_s.append(setup.ours(*arguments).wall_s())
+        setup.peer_times[self.name] = PeerTime(median(peer_s), is_whole=not self.flags)
 
-        speedup, share = median(peer_s) / median(our_s), our_bytes / peer_bytes
-        targets = [verdict(f"{self.speedup:g}×", speedup >= self.speedup)]
-        if self.memory_share:
-            targets.append(verdict(f"{self.memory_share:.0%}", share <= self.memory_share))
-        return {
+        speedup = median(peer_s) / median(our_s)
+        row = {
             "Mode": f"`{' '.join([self.mode, *self.flags])}`",
             "Preset": f"`{self.preset}`",
             "Peer, ms": show_times(peer_s),
             "Ours, ms": show_times(our_s),
             "Speed-up": f"{speedup:.1f}×",
-            "Peer, MiB": f"{peer_bytes / _MIB:,.0f}",
             "Ours, MiB": f"{our_bytes / _MIB:,.1f}",
-            "Memory": f"{share:.1%}",
-            "Targets": "; ".join(targets),
         }
+        targets = [verdict(f"{self.speedup:g}×", speedup >= self.speedup)]
+        if self.alternates:
+            row |= {"Peer, MiB": f"{peer_bytes / _MIB:,.0f}", "Memory": f"{our_bytes / peer_bytes:.1%}"}
+        if self.alternates and self.memory_share:
+            targets.append(verdict(f"{self.memory_share:.0%}", our_bytes <= self.memory_share * peer_bytes))
+        return row | {"Targets": "; ".join(targets)}
 
 
 def _results(pristine: Path, run: Analysis) -> Results:

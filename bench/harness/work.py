@@ -12,11 +12,11 @@ _TWO_RANKS = ("--rank_list", "0,1")
 _GPU_BASELINE = ("--baseline_profiling_path", "{input}/gpu_baseline.sqlite")  # it has two devices
 
 WORK: list[Work] = [
-    Versus("hccl_sum", "bench", speedup=100, memory_share=1 / 5),
-    Versus("cann_api_sum", "bench", speedup=100, memory_share=1 / 5),
-    Versus("compute_op_sum", "bench", speedup=100, memory_share=1 / 5),
-    Versus("mstx_sum", "bench", speedup=100, memory_share=1 / 5),
-    Versus("hccl_sum", "wide", speedup=100),
+    Versus("hccl_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
+    Versus("cann_api_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
+    Versus("compute_op_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
+    Versus("mstx_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
+    Versus("hccl_sum", "wide", speedup=100, alternates=True),
     Versus("communication_bottleneck", "bench", speedup=50),
     Versus("cluster_time_summary", "bench", speedup=50),
     Comparison("bench", speedup=50),
@@ -26,7 +26,6 @@ WORK: list[Work] = [
     Versus("slow_rank", "bench", speedup=50),
     Versus("freq_analysis", "bench", speedup=50),
     Versus("ep_load_balance", "bench", speedup=50),
-    Everything("bench", speedup=100),
     Versus("module_statistic", "bench", speedup=50, flags=_FOUR_RANKS),
     Versus("operator_mfu", "bench", speedup=50, flags=_FOUR_RANKS),
     Versus("calibrate_npu_gpu", "bench", speedup=50, flags=(*_GPU_BASELINE, *_TWO_RANKS)),
@@ -35,6 +34,7 @@ WORK: list[Work] = [
     Versus("p2p_pairing", "bench", speedup=50, writes_input=True),
     Versus("pp_chart", "bench", speedup=50, writes_input=True),
     Versus("export_summary", "bench", speedup=50, flags=_FOUR_RANKS, writes_input=True),
+    Everything("bench", speedup=100),  # after the modes, whose times it reuses
     SqlRecipe("hccl_sum_sql", "hccl_sum", "bench", ("HcclAllRankStats", "HcclPerRankStats"), speedup=5),
     Scaling("cann_api_sum", "bench", jobs=2, speedup=1.8),
     Scan("bench", rows_per_s=80e6),

@@ -8,8 +8,8 @@
 #include "coordinator/parts.h"
 #include "output/json.h"
 
-#define PARTS_FLAG                                                                                       \
-    {                                                                                                    \
+#define PARTS_FLAG                                                                                      \
+    {                                                                                                   \
         "parts", FLAG_PATH, "DIR", NULL, "The folder, which every node sees, for this run's part files" \
     }
 
@@ -80,9 +80,10 @@ static void report_pause(const struct invocation *invocation, const char *status
 {
     terminal_message(MESSAGE_NOTE, "%s", message);
     if (settings_given(&invocation->flags, "json") || settings_given(&invocation->flags, "agent"))
-        fputs(json_finish(invocation->arena,
-                          json_pack("{s:i, s:s, s:I}", "format", JSON_FORMAT, "status", status, "round", (json_int_t)round),
-                          JSON_COMPACT),
+        fputs(json_finish(
+                  invocation->arena,
+                  json_pack("{s:i, s:s, s:I}", "format", JSON_FORMAT, "status", status, "round", (json_int_t)round),
+                  JSON_COMPACT),
               stdout);
 }
 
@@ -130,11 +131,11 @@ static enum exit_code run_reduce(struct invocation *invocation)
     return code;
 }
 
-#define SHARED_GROUPS                                                                                          \
-    {"What to analyze", ANALYSIS_FLAGS}, {"The run", RUN_FLAGS}, {"Resources", RESOURCE_FLAGS},                \
-        {"The cache", CACHE_FLAGS},                                                                            \
-    {                                                                                                          \
-        "For scripts written for msprof-analyze", PEER_FLAGS                                                   \
+#define SHARED_GROUPS                                                                           \
+    {"What to analyze", ANALYSIS_FLAGS}, {"The run", RUN_FLAGS}, {"Resources", RESOURCE_FLAGS}, \
+        {"The cache", CACHE_FLAGS},                                                             \
+    {                                                                                           \
+        "For scripts written for msprof-analyze", PEER_FLAGS                                    \
     }
 
 const struct command map_command = {

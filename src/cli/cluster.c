@@ -96,13 +96,13 @@ static struct analysis_request request_for(struct arena *arena, const struct run
     struct job *job = ARENA_NEW(arena, struct job);
     *job = (struct job){run->venue.search.root, results_folder(arena, run, capture), plan->step_id, plan->exports};
     return (struct analysis_request){.job = job,
-                                       .capture = capture,
-                                       .rank_list = plan->rank_list,
-                                       .modes = plan->choice.modes,
-                                       .mode_count = plan->choice.count,
-                                       .resources = plan->resources,
-                                       .executor = run->venue.executor,
-                                       .progress = has(run, "agent") ? NULL : progress_bar_create(arena)};
+                                     .capture = capture,
+                                     .rank_list = plan->rank_list,
+                                     .modes = plan->choice.modes,
+                                     .mode_count = plan->choice.count,
+                                     .resources = plan->resources,
+                                     .executor = run->venue.executor,
+                                     .progress = has(run, "agent") ? NULL : progress_bar_create(arena)};
 }
 
 static const struct error *analyze(struct arena *arena, struct run *run, const struct capture *capture,

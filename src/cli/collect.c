@@ -39,7 +39,8 @@ static bool copy_ranks(const struct invocation *invocation, struct finished *fin
     finished->outcome = (struct outcome){.notes = venue->search.notes, .note_count = venue->search.note_count};
     if (venue->captures.count > 1)
         ARENA_PUSH(arena, finished->outcome.notes, finished->outcome.note_count,
-                   arena_printf(arena, "there are %zu captures here, and only %s is copied; give another's folder to -d",
+                   arena_printf(arena,
+                                "there are %zu captures here, and only %s is copied; give another's folder to -d",
                                 venue->captures.count, *request.capture->name ? request.capture->name : "."));
     bool ok = analysis_run(arena, &request, &finished->outcome, &finished->stats, error);
     progress_bar_erase(request.progress);

@@ -45,7 +45,8 @@ static const char *command_line(struct arena *arena, char *const *words, size_t 
 
 static enum exit_code dispatch(struct arena *arena, char *const *words, size_t count)
 {
-    struct invocation invocation = {arena, command_line(arena, words, count), .catalog = catalog_built_in(arena), words, count};
+    struct invocation invocation = {arena, command_line(arena, words, count), .catalog = catalog_built_in(arena), words,
+                                    count};
     struct error error;
     bool is_named = count && *words[0] != '-';
     const struct command *command = is_named ? find_command(arena, words[0], &error) : COMMANDS[0];

@@ -106,5 +106,6 @@ bool plan_from_flags(const struct invocation *invocation, struct plan *plan, str
     if (!plan->profiling_path)
         return error_set_kind(error, ERROR_USAGE,
                               "give the folder with the profiles: -d DIR (--profiling_path); see --help");
-    return rank_list_from_flags(invocation, &plan->rank_list, error) && mode_choice_parse(invocation, settings_text(flags, "mode"), &plan->choice, error);
+    return rank_list_from_flags(invocation, &plan->rank_list, error) &&
+           mode_choice_parse(invocation, settings_text(flags, "mode"), &plan->choice, error);
 }

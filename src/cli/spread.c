@@ -56,7 +56,8 @@ static const char *misfit_of(const struct settings *flags, const struct plan *pl
         {HAS("slurm") && HAS("local_workers"), "give --slurm or --local_workers, not both"},
         {HAS("listen") && HAS("interface"), "give --interface, or --listen NAME:PORT, not both"},
         {HAS("listen") && !is_address(settings_text(flags, "listen")), "--listen takes HOST:PORT, such as '*:7070'"},
-        {HAS("listen") && !launches && !HAS("key_file"), "--listen needs --key_file FILE, from which workers get the key"},
+        {HAS("listen") && !launches && !HAS("key_file"),
+         "--listen needs --key_file FILE, from which workers get the key"},
         {HAS("key_file") && !HAS("listen"), "--key_file goes with --listen"},
         {!HAS("slurm") && (HAS("partition") || HAS("account") || HAS("time") || HAS("interface")),
          "--partition, --account, --time and --interface go with --slurm"},
@@ -114,7 +115,7 @@ static void add_flag(struct arena *arena, struct words *words, const char *name,
 
 /* Our own workers get what this process would touch: the profiles, the output, and the files that modes' flags name. */
 static struct words worker_words(const struct invocation *invocation, const struct plan *plan, const char *program,
-                                   const char *root)
+                                 const char *root)
 {
     struct arena *arena = invocation->arena;
     const struct resources *resources = &plan->resources;

@@ -6,8 +6,8 @@
 
 extern const struct flag SPREAD_FLAGS[];
 
-#define WORKER_TIMEOUT_FLAG(help)                                   \
-    {                                                               \
+#define WORKER_TIMEOUT_FLAG(help)                                     \
+    {                                                                 \
         "worker_timeout", FLAG_INT, "SECONDS", "60", help, .least = 1 \
     }
 int64_t worker_timeout_ns(const struct settings *flags);

@@ -140,6 +140,7 @@ void summary_print_stats(struct arena *arena, const struct run_stats *stats)
             (double)counts[COUNT_ROWS] * 1e3 / (double)MAX_OF(stats->wall_ns[STAGE_MAP], 1));
     fprintf(stderr, "%.1f MiB read in %s calls\n", (double)counts[COUNT_READ_BYTES] / mib,
             count_format(arena, counts[COUNT_READ_CALLS]));
-    fprintf(stderr, "%llu shard%s mapped, %llu from the cache; %.1f MiB of partials, %.1f MiB spilled\n", (unsigned long long)stats->shards, stats->shards == 1 ? "" : "s", (unsigned long long)stats->cached_shards,
+    fprintf(stderr, "%llu shard%s mapped, %llu from the cache; %.1f MiB of partials, %.1f MiB spilled\n",
+            (unsigned long long)stats->shards, stats->shards == 1 ? "" : "s", (unsigned long long)stats->cached_shards,
             (double)stats->partial_bytes / mib, (double)stats->spilled_bytes / mib);
 }

@@ -23,7 +23,8 @@ struct part_id {
 
 /* Maps share `index` of `count` of the first wave that it is given, and pauses. */
 struct executor *parts_mapper_create(struct arena *arena, const struct parts *parts, int64_t index, int64_t count);
-/* The same for the wave that this run's plan describes. `*round` is 0, and nothing is done, if there is no such plan. */
+/* The same for the wave that this run's plan describes. `*round` is 0, and nothing is done, if there is no such plan.
+ */
 bool parts_map_plan(struct arena *arena, const struct parts *parts, int64_t index, int64_t count, int64_t *round,
                     struct error *error);
 

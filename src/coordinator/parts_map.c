@@ -23,8 +23,8 @@ static bool append(struct part_writer *writer, struct fingerprint key, const voi
                    struct error *error)
 {
     pthread_mutex_lock(&writer->lock);
-    bool ok =
-        pack_append(writer->file.fd, key, bytes, size) || error_errno(error, errno, "cannot write %s", writer->file.path);
+    bool ok = pack_append(writer->file.fd, key, bytes, size) ||
+              error_errno(error, errno, "cannot write %s", writer->file.path);
     pthread_mutex_unlock(&writer->lock);
     return ok;
 }

@@ -32,7 +32,7 @@ struct replay {
     struct receiver *receiver;
     struct part *parts; /* ordered by count and index */
     size_t part_count;
-    int64_t array_size; 
+    int64_t array_size;
     bool checks_files;
     struct arena **arenas;
     atomic_bool has_failed;

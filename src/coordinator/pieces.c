@@ -30,11 +30,13 @@ bool pieces_join(const struct wave_run *run, size_t task, const struct location 
     const struct task *asked = &run->wave->tasks[task];
     struct arena *arena = arena_create();
     struct table_list inputs = put_end_to_end(arena, pieces, location->devices.count);
-    struct mapper mapper = {arena, location->rank, asked->flags, error, run->wave->job, asked->recipe, location, &inputs};
+    struct mapper mapper = {arena,          location->rank, asked->flags, error,
+                            run->wave->job, asked->recipe,  location,     &inputs};
     bool ok = task_round(asked)->join(&mapper);
     if (ok) {
         size_t size; /* every piece scanned the same tables, so the first one's notes are the rank's */
-        const char *bytes = partial_encode(arena, &pieces[0].partial->header, mapper.emitted, mapper.emitted_count, &size);
+        const char *bytes =
+            partial_encode(arena, &pieces[0].partial->header, mapper.emitted, mapper.emitted_count, &size);
         ok = (whole->partial = store_add(run->store, bytes, size, error)) != NULL;
     }
     arena_destroy(arena);

@@ -172,7 +172,8 @@ static const char *take_part(struct remote *self, struct peer *peer, size_t shar
         return NULL;
     }
     if (lease->owed_bytes > lease->window_bytes / 2) {
-        hub_send(self->hub, peer, (struct message){SAY_CREDIT, .lease = part->lease, .credit_bytes = lease->owed_bytes});
+        hub_send(self->hub, peer,
+                 (struct message){SAY_CREDIT, .lease = part->lease, .credit_bytes = lease->owed_bytes});
         lease->owed_bytes = 0;
     }
     if (!whole)
@@ -190,7 +191,8 @@ static const char *take_done(struct remote *self, struct peer *peer, size_t shar
         if (!done->text && member->leases[done->lease].tasks_in != self->batch->shards[shard].tasks)
             return "it finished a shard without all of its partials";
         self->batch->failure =
-            done->text ? arena_printf(self->scratch, "on %s: %s", hub_node_name(self->hub, peer->node), done->text) : NULL;
+            done->text ? arena_printf(self->scratch, "on %s: %s", hub_node_name(self->hub, peer->node), done->text)
+                       : NULL;
     }
     clear_lease(self, &member->leases[done->lease]);
     scheduler_release(self->scheduler, member->worker, (size_t)done->lease, clock_monotonic_ns());

@@ -107,8 +107,10 @@ static struct words words_of(struct arena *arena, const char *const *items, size
 
 struct words slurm_srun(struct arena *arena, const struct slurm_node *node)
 {
-    static const char *const FIXED[] = {"srun",        "--overlap",       "--nodes=1",  "--ntasks=1",
-                                        "--gres=none", "--cpu-bind=none", "--mpi=none", "--export=ALL",
+    static const char *const FIXED[] = {"srun",        "--overlap",
+                                        "--nodes=1",   "--ntasks=1",
+                                        "--gres=none", "--cpu-bind=none",
+                                        "--mpi=none",  "--export=ALL",
                                         "--quiet",     "--job-name=msprof-worker"};
     struct words words = words_of(arena, FIXED, COUNT_OF(FIXED));
     add_option(arena, &words, "nodelist", node->name);
@@ -119,11 +121,12 @@ struct words slurm_srun(struct arena *arena, const struct slurm_node *node)
 /* From INPUT ENVIRONMENT VARIABLES in srun(1). */
 bool slurm_shapes_steps(const char *variable)
 {
-    static const char *const PREFIXES[] = {
-        "SLURM_NTASKS",   "SLURM_NPROCS=",       "SLURM_CPUS_PER_",      "SRUN_CPUS_PER_TASK=", "SLURM_TRES_",
-        "SLURM_GPU",      "SLURM_GRES",          "SLURM_MEM_PER_GPU=",   "SLURM_CPU_BIND",      "SLURM_MEM_BIND",
-        "SLURM_HINT=",    "SLURM_DISTRIBUTION=", "SLURM_DIST_PLANESIZE", "SLURM_EXCLUSIVE=",    "SLURM_STEP_GRES=",
-        "SLURM_HOSTFILE="};
+    static const char *const PREFIXES[] = {"SLURM_NTASKS",         "SLURM_NPROCS=",      "SLURM_CPUS_PER_",
+                                           "SRUN_CPUS_PER_TASK=",  "SLURM_TRES_",        "SLURM_GPU",
+                                           "SLURM_GRES",           "SLURM_MEM_PER_GPU=", "SLURM_CPU_BIND",
+                                           "SLURM_MEM_BIND",       "SLURM_HINT=",        "SLURM_DISTRIBUTION=",
+                                           "SLURM_DIST_PLANESIZE", "SLURM_EXCLUSIVE=",   "SLURM_STEP_GRES=",
+                                           "SLURM_HOSTFILE="};
     for (size_t i = 0; i < COUNT_OF(PREFIXES); i++)
         if (!strncmp(variable, PREFIXES[i], strlen(PREFIXES[i])))
             return true;

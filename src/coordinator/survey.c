@@ -117,8 +117,8 @@ void survey_merge(struct survey *survey, const struct hub *hub, size_t expected,
                        arena_printf(arena, "node %s: %s", name, report->found.notes[i]));
     }
     if (hub_node_count(hub) < expected)
-        add_blind_spot(arena, blind_spots, survey->path,
-                       arena_printf(arena, "%zu of the %zu nodes never answered", expected - hub_node_count(hub),
-                                    expected));
+        add_blind_spot(
+            arena, blind_spots, survey->path,
+            arena_printf(arena, "%zu of the %zu nodes never answered", expected - hub_node_count(hub), expected));
     merge_sightings(arena, search);
 }

@@ -22,7 +22,7 @@ struct wave_run {
     struct store *store;
     struct progress *progress; /* or NULL */
 
-    struct answer *answers; /* filled in: [rank's place in the capture * task_count + task] */
+    struct answer *answers;           /* filled in: [rank's place in the capture * task_count + task] */
     size_t shard_count, mapped_count; /* in all; and those that did not come whole from the cache */
     int64_t counts[PARTIAL_COUNTS];   /* of the maps that ran */
 };

@@ -23,8 +23,8 @@ struct location {
     const char *problem;  /* why the folder cannot be used; NULL if it can */
     const char *host_uid; /* these two are looked up only where there is no rank id */
     int64_t device;
-    uint64_t size_bytes; /* a measure of the work, to start the largest first */
-    int64_t stamp;       /* when it was captured, as the digits YYYYMMDDhhmmssfff */
+    uint64_t size_bytes;     /* a measure of the work, to start the largest first */
+    int64_t stamp;           /* when it was captured, as the digits YYYYMMDDhhmmssfff */
     struct rank_set devices; /* those in its database, looked up only to shard by device */
 
     /* For a rank on the own disk of some nodes, which have looked up who it is. `node_count` is 0 for any other. */

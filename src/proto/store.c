@@ -64,8 +64,7 @@ struct store *store_create(struct arena *arena, uint64_t budget_bytes, const cha
 
 bool scratch_error(const char *folder, struct error *error)
 {
-    return error_errno(error, errno, "cannot spill to %s (give --scratch another folder, or raise --memory)",
-                       folder);
+    return error_errno(error, errno, "cannot spill to %s (give --scratch another folder, or raise --memory)", folder);
 }
 
 int scratch_open(const char *folder)
@@ -92,7 +91,8 @@ static bool spill(struct store *store, struct partial *partial, struct error *er
     store->spilled_bytes += partial->size;
     ARENA_PUSH(store->arena, store->unsettled, store->unsettled_count, (struct spilled){partial, offset});
     pthread_mutex_unlock(&store->lock);
-    return ok && (fd_write_at(fd, partial->bytes, partial->size, offset) || scratch_error(store->scratch_folder, error));
+    return ok &&
+           (fd_write_at(fd, partial->bytes, partial->size, offset) || scratch_error(store->scratch_folder, error));
 }
 
 struct partial *store_add(struct store *store, const char *bytes, size_t size, struct error *error)

@@ -23,8 +23,9 @@ struct session {
 static bool read_ticket(struct arena *arena, const struct worker_options *options, struct ticket *ticket,
                         struct error *error)
 {
-    bool ok = options->key_file ? ticket_load(arena, options->key_file, ticket, error)
-                                : ticket_parse(arena, options->key, ticket, error) || error_prefix(error, TICKET_VARIABLE);
+    bool ok = options->key_file
+                  ? ticket_load(arena, options->key_file, ticket, error)
+                  : ticket_parse(arena, options->key, ticket, error) || error_prefix(error, TICKET_VARIABLE);
     if (options->address)
         ticket->address = options->address;
     return ok;
@@ -139,7 +140,8 @@ bool worker_run(const struct worker_options *options, bool *is_busy, struct erro
         session.scratch = arena_child(arena);
         ending = ENDS_BADLY;
         if (await_ticket(arena, &session, error) && (session.link = link_connect(arena, &session.ticket, error)) &&
-            (session.crew = crew_create(session.link, options->recipe_path, &options->roots, &options->resources, error))) {
+            (session.crew =
+                 crew_create(session.link, options->recipe_path, &options->roots, &options->resources, error))) {
             ending = serve(&session, error);
             if ((*is_busy = !crew_destroy(session.crew)))
                 break;
