@@ -1,5 +1,6 @@
 """What is measured. A new benchmark of a known kind is one more line."""
 
+from .floor import Floor
 from .recipe import SqlRecipe
 from .scaling import Scaling
 from .scan import Scan
@@ -11,6 +12,9 @@ _FOUR_RANKS = ("--rank_list", "0,1,2,3")  # where the peer takes minutes for all
 _TWO_RANKS = ("--rank_list", "0,1")
 _GPU_BASELINE = ("--baseline_profiling_path", "{input}/gpu_baseline.sqlite")  # it has two devices
 
+_TIMES = ("ClusterCommunicationTime", "ClusterCommunicationBandwidth")
+_ALL = (*_TIMES, "ClusterCommunicationMatrix")
+
 WORK: list[Work] = [
     Versus("hccl_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
     Versus("cann_api_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
@@ -18,6 +22,20 @@ WORK: list[Work] = [
     Versus("mstx_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
     Versus("hccl_sum", "wide", speedup=100, alternates=True),
     Versus("communication_bottleneck", "bench", speedup=50),
+    Versus("all", "bench", speedup=50),
+    Versus("all", "wide", speedup=50),
+    Versus("all", "wide-text", speedup=50),
+    Versus("communication_time", "bench", speedup=50),
+    Versus("communication_matrix", "bench", speedup=50),
+    Versus("communication_group_map", "bench", speedup=50),
+    Versus("communication_time_sum", "bench", speedup=50),
+    Versus("communication_matrix_sum", "bench", speedup=50),
+    Versus("slow_link", "bench", speedup=50),
+    Floor("all", "bench", _ALL),
+    Floor("all", "wide", _ALL),
+    Floor("communication_time", "bench", _TIMES),
+    Floor("communication_time_sum", "bench", _TIMES),
+    Floor("slow_link", "bench", ("SlowLinkOps",)),
     Versus("cluster_time_summary", "bench", speedup=50),
     Comparison("bench", speedup=50),
     # The peer's time grows with the square of a step's events: it does not end the whole preset in minutes.

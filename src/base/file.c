@@ -257,3 +257,12 @@ bool file_copy(const char *from, const char *to, struct error *error)
     close(source);
     return ok;
 }
+
+void file_start_sync(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE); /* a failure shows in the sync that follows */
+        close(fd);
+    }
+}

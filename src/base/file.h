@@ -36,6 +36,8 @@ char *file_read(struct arena *arena, const char *path, size_t limit_bytes, size_
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 bool file_copy(const char *from, const char *to, struct error *error);
 bool file_sync(const char *path, struct error *error);
+/* Has the disk start on what was written so far, so that the sync at the end of a long file waits less. */
+void file_start_sync(const char *path);
 
 /* These retry until all is done. The first returns the bytes read, fewer only at the end of the file, or -1. */
 int64_t fd_read_at(int fd, void *bytes, size_t size, uint64_t offset);

@@ -47,8 +47,27 @@ bool number_parse_int(const char *chars, size_t size, int64_t *value)
     return true;
 }
 
+/* Digits and a point, as most figures are. Up to 15 digits are exact in a double, so one division rounds rightly. */
+static bool parse_short(const char *chars, size_t size, double *value)
+{
+    uint64_t digits = 0;
+    size_t point = size;
+    for (size_t at = 0; at < size; at++) {
+        if (chars[at] >= '0' && chars[at] <= '9')
+            digits = digits * 10 + (uint64_t)(chars[at] - '0');
+        else if (chars[at] == '.' && point == size && at)
+            point = at;
+        else
+            return false;
+    }
+    *value = point == size ? (double)digits : (double)digits / POWERS_OF_TEN[size - point - 1];
+    return true;
+}
+
 bool number_parse_real(const char *chars, size_t size, double *value)
 {
+    if (size && size <= 15 && parse_short(chars, size, value))
+        return true;
     char copy[128], *end;
     if (!size || size >= sizeof copy)
         return false;

@@ -7,6 +7,7 @@
 
 /* Inserting many rows with one statement halves the cost of a row, but preparing it pays only for a long table. */
 enum { MOST_PARAMETERS = 999, MOST_ROWS_AT_ONCE = 32, STATEMENTS_TO_PAY = 16 };
+enum { ROWS_TO_WRITE_BACK = 8192 };
 
 bool sqlite_writer_error(const struct sqlite_writer *writer, struct error *error)
 {
@@ -36,7 +37,8 @@ struct sqlite_writer *sqlite_writer_open(struct arena *arena, const char *path, 
                                "unix-none") ||
               sqlite_writer_error(writer, error);
     ok = ok && sqlite_writer_exec(writer, error,
-                                  "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; "
+                                  "PRAGMA page_size=16384; "
+"PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; "
                                   "PRAGMA secure_delete=OFF; PRAGMA trusted_schema=OFF; BEGIN");
     return ok ? writer : NULL;
 }
@@ -65,21 +67,28 @@ bool sqlite_writer_create(struct sqlite_writer *writer, const char *name, const 
                               buffer_string(&columns));
 }
 
-static void bind_row(sqlite3_stmt *statement, int parameter, const struct table *table, size_t row)
+static void bind_cell(sqlite3_stmt *statement, int parameter, enum column_type type, union cell cell)
 {
-    for (size_t i = 0; i < table->column_count; i++, parameter++) {
-        enum column_type type = table->columns[i].type;
-        union cell cell = table->columns[i].cells[row];
-        if (cell_is_null(type, cell))
-            sqlite3_bind_null(statement, parameter);
-        else if (type == COLUMN_INT)
-            sqlite3_bind_int64(statement, parameter, cell.i);
-        else if (type == COLUMN_REAL)
-            sqlite3_bind_double(statement, parameter, cell.r);
-        else if (type == COLUMN_TEXT)
-            sqlite3_bind_text64(statement, parameter, cell.t->chars, cell.t->size, SQLITE_STATIC, SQLITE_UTF8);
-        else
-            sqlite3_bind_blob64(statement, parameter, cell.t->chars, cell.t->size, SQLITE_STATIC);
+    if (cell_is_null(type, cell))
+        sqlite3_bind_null(statement, parameter);
+    else if (type == COLUMN_INT)
+        sqlite3_bind_int64(statement, parameter, cell.i);
+    else if (type == COLUMN_REAL)
+        sqlite3_bind_double(statement, parameter, cell.r);
+    else if (type == COLUMN_TEXT)
+        sqlite3_bind_text64(statement, parameter, cell.t->chars, cell.t->size, SQLITE_STATIC, SQLITE_UTF8);
+    else
+        sqlite3_bind_blob64(statement, parameter, cell.t->chars, cell.t->size, SQLITE_STATIC);
+}
+
+/* A parameter keeps its value from one run of the statement to the next, and many columns seldom change. */
+static void bind_rows(sqlite3_stmt *statement, const struct table *table, size_t first, size_t count, bool follows)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        for (size_t row = first, parameter = i + 1; row < first + count; row++, parameter += table->column_count)
+            if (!follows || column->cells[row].i != column->cells[row - count].i)
+                bind_cell(statement, (int)parameter, column->type, column->cells[row]);
     }
 }
 
@@ -98,9 +107,8 @@ static bool insert_rows(struct sqlite_writer *writer, const char *name, const st
     sqlite3_stmt *statement = NULL;
     bool ok = !sqlite3_prepare_v2(writer->db, buffer_string(&sql), -1, &statement, NULL) ||
               sqlite_writer_error(writer, error);
-    for (; ok && table->row_count - *row >= at_once; *row += at_once) {
-        for (size_t i = 0; i < at_once; i++)
-            bind_row(statement, (int)(i * table->column_count) + 1, table, *row + i);
+    for (size_t first = *row; ok && table->row_count - *row >= at_once; *row += at_once) {
+        bind_rows(statement, table, *row, at_once, *row > first);
         ok = (sqlite3_step(statement) == SQLITE_DONE || sqlite_writer_error(writer, error)) && interrupt_check(error);
         sqlite3_reset(statement);
     }
@@ -114,8 +122,11 @@ bool sqlite_writer_insert(struct sqlite_writer *writer, const char *name, const 
 {
     size_t at_once = MIN_OF(MOST_PARAMETERS / table->column_count, (size_t)MOST_ROWS_AT_ONCE), row = 0;
     at_once = MIN_OF(at_once, table->row_count / STATEMENTS_TO_PAY);
-    return (at_once < 2 || insert_rows(writer, name, table, at_once, &row, error)) &&
+    bool ok = (at_once < 2 || insert_rows(writer, name, table, at_once, &row, error)) &&
            insert_rows(writer, name, table, 1, &row, error);
+    if (table->row_count >= ROWS_TO_WRITE_BACK)
+        file_start_sync(sqlite3_db_filename(writer->db, "main"));
+    return ok;
 }
 
 bool sqlite_writer_finish(struct sqlite_writer *writer, struct error *error)

@@ -4,10 +4,10 @@
 
 #include "base/parallel.h"
 #include "base/quote.h"
-#include "base/select.h"
 #include "output/csv.h"
 #include "output/notebook.h"
 #include "output/record.h"
+#include "output/result_insert.h"
 #include "output/staging.h"
 #include "output/xlsx.h"
 
@@ -31,6 +31,7 @@ struct writing {
     struct written *written;
     struct file_task *files;
     size_t file_count;
+    size_t database_threads; /* those that the files leave */
     atomic_bool failed;
     struct error *error;
 };
@@ -116,31 +117,11 @@ static bool copy_earlier_database(struct writing *writing, const char *earlier, 
     return ok;
 }
 
-/* Ranks' batches may be a few rows each, and statements are best prepared for many. */
-static bool write_table(struct sqlite_writer *writer, const struct result *result, struct error *error)
-{
-    enum { ENOUGH_ROWS = 2048 };
-    struct arena *scratch = arena_create();
-    bool ok = true;
-    for (size_t batch = 0; ok && batch < result->batch_count; arena_reset(scratch)) {
-        struct table_list batches = {0};
-        bool is_first = !batch;
-        for (size_t rows = 0; rows < ENOUGH_ROWS && batch < result->batch_count;
-             rows += batches.items[batches.count - 1]->row_count)
-            ARENA_PUSH(scratch, batches.items, batches.count, result->batch(result, batch++, scratch));
-        const struct table *table = table_concat(scratch, batches.items, batches.count);
-        ok = (!is_first || sqlite_writer_create(writer, result->spec->table, table, error)) &&
-             sqlite_writer_insert(writer, result->spec->table, table, error);
-    }
-    arena_destroy(scratch);
-    return ok && (!result->spec->then_sql || sqlite_writer_exec(writer, error, "%s", result->spec->then_sql));
-}
-
 static bool write_own_database(const struct file_task *file, struct error *error)
 {
     struct arena *arena = arena_create();
     struct sqlite_writer *writer = sqlite_writer_open(arena, file->path, file->name, error);
-    bool ok = writer && write_table(writer, file->result, error) && sqlite_writer_finish(writer, error);
+    bool ok = writer && result_insert(writer, file->result, 1, error) && sqlite_writer_finish(writer, error);
     arena_destroy(arena);
     return ok;
 }
@@ -172,10 +153,10 @@ static bool drop_earlier_results(struct writing *writing, struct sqlite_writer *
 }
 
 static bool write_mode(struct sqlite_writer *writer, int64_t run_id, const struct mode_outcome *mode,
-                       const struct written *written, struct error *error)
+                       const struct written *written, size_t threads, struct error *error)
 {
     for (size_t i = 0; i < written->table_count; i++)
-        if (!write_table(writer, results_find(&mode->results, written->tables[i]), error) ||
+        if (!result_insert(writer, results_find(&mode->results, written->tables[i]), threads, error) ||
             !record_add_result(writer, run_id, mode->recipe->name, "table", written->tables[i], error))
             return false;
     for (size_t i = 0; i < written->file_count; i++)
@@ -198,7 +179,7 @@ static bool write_database(struct writing *writing, struct arena *arena, struct 
         if (!outcome->modes[i].failure)
             ok = drop_earlier_results(writing, writer, outcome->modes[i].recipe->name, &writing->written[i], error);
     for (size_t i = 0; ok && i < outcome->mode_count; i++)
-        ok = write_mode(writer, run_id, &outcome->modes[i], &writing->written[i], error);
+        ok = write_mode(writer, run_id, &outcome->modes[i], &writing->written[i], writing->database_threads, error);
     return ok && record_prune(writer, run_id, error) && sqlite_writer_finish(writer, error);
 }
 
@@ -236,6 +217,7 @@ struct written *outcome_write(struct arena *arena, const struct outcome *outcome
     bool ok = true;
     for (size_t i = 0; ok && i < outcome->mode_count; i++)
         ok = plan_mode(&writing, &outcome->modes[i], &writing.written[i]);
+    writing.database_threads = threads > writing.file_count ? threads - writing.file_count : 1;
     if (ok)
         parallel_for(threads, writing.file_count + 1, write_one, &writing);
     ok = ok && !writing.failed && staging_commit(writing.staging, error);

@@ -46,7 +46,7 @@ bool json_key(struct json_stream *json, struct scalar *key);
 bool json_item(struct json_stream *json);
 /* Reads the next value, or skips it if it is a container. */
 struct scalar json_scalar(struct json_stream *json);
-/* Reads the next value as it is written. Only for a stream of text in memory. */
+/* Reads the next value as it is written. Only where the whole input is in memory. */
 struct scalar json_verbatim(struct json_stream *json);
 /* The next character that is not white space, left unread; 0 at the end or after a failure. */
 char json_peek(struct json_stream *json);
