@@ -8,7 +8,7 @@ import pytest
 
 from support.analyzer import link, write_analyzed
 from support.ranks import alter, collective, database_of, folder_of, write_rank
-from support.tool import FAILED, USAGE
+from support.tool import COMPLETE, FAILED, PARTIAL, USAGE
 
 TOTAL = "Total Op Info"
 STEP = [{"step": "1", "computing": 10}]
@@ -244,3 +244,29 @@ def test_insight_finds_each_steps_operators_and_links(tool, simulated):
 @pytest.mark.parametrize("mode", ["communication_group_map", "communication_time_sum", "communication_matrix_sum"])
 def test_level_0_is_told_what_it_lacks(tool, real, name, mode):
     assert "Level1" in tool.analyze(real(name), mode, expect=FAILED).stderr
+
+
+def test_analysis_db_alone_is_enough(tool, simulated, private_copy):
+    profiles = private_copy(simulated("small"))
+    for rank in range(8):
+        database_of(profiles, rank).unlink()
+    run, whole = tool.analyze(profiles, "all"), tool.analyze(simulated("small"), "all")
+    for table in ("ClusterCommunicationTime", "ClusterCommunicationMatrix"):
+        assert run.table(table) == whole.table(table)
+
+
+@pytest.mark.parametrize("preset", ["small", "msprof"])
+@pytest.mark.parametrize("value", ["NULL", "9e999", "-9223372036854775807", "'x'"])
+def test_absurd_cells_in_one_rank_leave_the_others_right(tool, simulated, private_copy, preset, value):
+    profiles = private_copy(simulated(preset))
+    spoilt = min(profiles.iterdir(), key=lambda path: (not path.is_dir(), path.name))
+    for path in spoilt.rglob("*.db"):
+        with closing(sqlite3.connect(path)) as db, db:
+            tables = "m.name LIKE 'Comm%' OR m.name IN ('StepTraceTime', 'TASK')"
+            columns = f"SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE ({tables})"
+            for number, (table, column) in enumerate(db.execute(f"{columns} AND NOT c.pk").fetchall()):
+                db.execute(f"UPDATE {table} SET {column} = {value} WHERE (rowid + {number}) % 5 = 0")
+    run, sound = tool.analyze(profiles, "all,slow_link", expect=None), tool.analyze(simulated(preset), "all")
+    others = "SELECT * FROM ClusterCommunicationBandwidth WHERE rank_id > 0"
+    assert run.code in (COMPLETE, PARTIAL)
+    assert run.query(others) == sound.query(others)

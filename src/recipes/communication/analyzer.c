@@ -24,9 +24,7 @@ bool all_text_only(const struct reducer *reducer)
 bool metadata_read(struct mapper *mapper, const char *name, const struct text **value)
 {
     *value = NULL;
-    /* A copy of only the small files is enough for these modes. */
-    if (mapper->location->form == FORM_DATABASE && mapper->location->analysis && !mapper->location->size_bytes &&
-        !path_exists(mapper->location->database))
+    if (is_analysis_only(mapper->location))
         return true;
     const struct table *metadata = map_read(mapper, &METADATA);
     for (size_t row = 0; metadata && !*value && row < metadata->row_count; row++)

@@ -17,7 +17,13 @@ static inline bool is_text_only(const struct location *location)
     return location->form == FORM_TEXT && !location->analysis;
 }
 
-/* Whether that holds for all the ranks that were mapped, which is when the peer's text results are written. */
+/* A copy of a rank without its large database is enough for these modes. */
+static inline bool is_analysis_only(const struct location *location)
+{
+    return location->form == FORM_DATABASE && location->analysis && !path_exists(location->database);
+}
+
+/* Whether all the ranks that were mapped are text only, which is when the peer's text results are written. */
 bool all_text_only(const struct reducer *reducer);
 
 /* As map_read, but only the rows of --step_id, and with no nulls among the keys: every row names its step as the step
@@ -26,6 +32,7 @@ struct table *analyzer_read(struct mapper *mapper, const struct need *need);
 /* The rows whose `step` is the one that --step_id chose, with `prefix` before its number. NULL, with a usage error
  * that lists the steps, if there are none. */
 struct table *rows_of_named_step(struct mapper *mapper, const struct table *table, const char *prefix);
-/* The rank's value of this name in META_DATA, or NULL. False if the table is damaged. */
+
 extern const struct need METADATA;
+/* The rank's value of this name in META_DATA, or NULL. False if the table is damaged. */
 bool metadata_read(struct mapper *mapper, const char *name, const struct text **value);

@@ -195,7 +195,8 @@ static struct table *judge_kinds(struct arena *arena, const struct table *parts)
     for (size_t row = 0; row < kinds->row_count; row++) {
         double distance = MAX_OF(most[row] - means[row], means[row] - least[row]);
         offsets[row] = sample[row] > 0 ? distance / sample[row] : NULL_REAL;
-        has_outlier[row] = deviation[row] > 0 && distance > MOST_DEVIATIONS * deviation[row];
+        double limit = MOST_DEVIATIONS * deviation[row];
+        has_outlier[row] = limit > 0 && (most[row] > means[row] + limit || least[row] < means[row] - limit);
         labels[row] = text_printf(arena, "%s%" PRId64 "_%" PRId64, table_texts(kinds, "opType")[row]->chars,
                                   table_ints(kinds, "relatedRanks")[row], table_ints(kinds, "dataSize")[row]);
     }
@@ -209,28 +210,33 @@ static struct table *rows_of_kinds(struct arena *arena, const struct table *oper
     return table_join(arena, table_take(arena, rows, order, rows->row_count), kinds, KIND, JOIN_SEMI);
 }
 
+/* Where times barely vary, a few percent is an outlier too. Those are left to the tables. */
 static void say_slowest(struct reducer *reducer, const struct table *outlying, size_t kind_count)
 {
+    const double least_factor = 1.2;
     struct arena *arena = reducer->arena;
     struct table *kinds = table_select(arena, outlying, NULL);
+    const double *most = table_reals(kinds, "MaxNs"), *medians = table_reals(kinds, "MedianNs");
     double *factors = table_add_reals(kinds, "factor");
-    const struct text **ranks = table_add_texts(kinds, "Ranks");
+    for (size_t row = 0; row < kinds->row_count; row++)
+        if (medians[row] > 0 && most[row] >= least_factor * medians[row])
+            factors[row] = most[row] / medians[row];
+    kinds = table_top(arena, table_drop_nulls(arena, kinds, "factor"), "-factor", 5);
+    const struct text **lists = table_texts(kinds, "maxRanks"), **ranks = table_add_texts(kinds, "Ranks");
     for (size_t row = 0; row < kinds->row_count; row++) {
-        const struct text *list = table_texts(kinds, "maxRanks")[row];
         struct rank_set set;
         struct error ignored;
-        factors[row] = table_reals(kinds, "MaxNs")[row] / table_reals(kinds, "MedianNs")[row];
-        ranks[row] =
-            rank_set_parse(arena, list->chars, &set, &ignored) ? text_of(arena, rank_set_format(arena, set)) : list;
+        bool is_set = rank_set_parse(arena, lists[row]->chars, &set, &ignored);
+        ranks[row] = is_set ? text_of(arena, rank_set_format(arena, set)) : lists[row];
     }
-    if (!kinds->row_count)
-        reduce_say(reducer, NULL, "None of the %zu kinds of transfer has an outlier.", kind_count);
-    else
+    reduce_say(reducer, NULL, "Kinds of transfer with an outlier: %zu of %zu.", outlying->row_count, kind_count);
+    if (kinds->row_count)
         reduce_say(reducer,
-                   table_select(arena, table_top(arena, kinds, "-factor", 5),
+                   table_select(arena, kinds,
                                 "Operator=maxOpName, Bytes=dataSize, TookNs=MaxNs, MedianNs, Times=factor, Ranks"),
-                   "%zu of %zu kinds of transfer ha%s an outlier. The longest transfer of each:", kinds->row_count,
-                   kind_count, kinds->row_count == 1 ? "s" : "ve");
+                   "The longest of each, where it took %g times the median or more:", least_factor);
+    else if (outlying->row_count)
+        reduce_say(reducer, NULL, "None of those took %g times the median.", least_factor);
 }
 
 static bool reduce(struct reducer *reducer)

@@ -51,6 +51,15 @@ static void reals_are_written_as_python_writes_them(void **state)
         size_t size = number_format_real(chars, value);
         assert_true(number_parse_real(chars, size, &parsed) && parsed == value);
     }
+    for (uint64_t seed = 0, i = 0; i < 20000; i++) {
+        size_t size = 1 + i % 17;
+        double parsed;
+        for (size_t at = 0; at < size; at++)
+            chars[at] = (char)('0' + random_below(&seed, 10));
+        chars[1 + random_below(&seed, size)] = '.';
+        chars[size] = '\0';
+        assert_true(number_parse_real(chars, size, &parsed) && parsed == strtod(chars, NULL));
+    }
     number_format_scaled(chars, -1050, 3);
     assert_string_equal(chars, "-1.05");
     number_format_scaled(chars, 7, 3);
