@@ -34,6 +34,7 @@ struct arena {
     struct arena_block *first, *current;
     size_t used;
     struct deferred *deferred;
+    struct block_source *source; /* NULL for plain memory */
 };
 
 _Noreturn static void out_of_memory(size_t count, size_t item_size)
@@ -73,33 +74,47 @@ static void *map_huge(size_t size)
     return start + lead;
 }
 
-static struct arena_block *block_create(size_t size)
+static struct arena_block *block_create(struct block_source *source, size_t size)
 {
     if (size >= HUGE_PAGE)
         size += -size % HUGE_PAGE;
-    struct arena_block *block = size >= HUGE_PAGE ? map_huge(size) : heap_resize(NULL, size, 1);
+    struct arena_block *block = size < HUGE_PAGE ? heap_resize(NULL, size, 1)
+                                : source         ? source->map(source, size)
+                                                 : map_huge(size);
     block->next = NULL;
     block->capacity = size - sizeof *block;
     ASAN_POISON_MEMORY_REGION(block->bytes, block->capacity);
     return block;
 }
 
-static void block_destroy(struct arena_block *block)
+static void block_destroy(struct block_source *source, struct arena_block *block)
 {
     size_t size = block->capacity + sizeof *block;
     ASAN_UNPOISON_MEMORY_REGION(block->bytes, block->capacity);
-    if (size >= HUGE_PAGE)
+    if (size >= HUGE_PAGE && source)
+        source->unmap(source, block, size);
+    else if (size >= HUGE_PAGE)
         munmap(block, size);
     else
         free(block);
 }
 
-struct arena *arena_create(void)
+struct arena *arena_create_from(struct block_source *source)
 {
     struct arena *arena = heap_resize(NULL, 1, sizeof *arena);
-    struct arena_block *block = block_create(FIRST_BLOCK);
-    *arena = (struct arena){.first = block, .current = block};
+    struct arena_block *block = block_create(source, FIRST_BLOCK);
+    *arena = (struct arena){.first = block, .current = block, .source = source};
     return arena;
+}
+
+struct arena *arena_create(void)
+{
+    return arena_create_from(NULL);
+}
+
+struct arena *arena_temporary(const struct arena *model)
+{
+    return arena_create_from(model->source);
 }
 
 void arena_destroy(struct arena *arena)
@@ -109,7 +124,7 @@ void arena_destroy(struct arena *arena)
     arena_reset(arena);
     for (struct arena_block *block = arena->first, *next; block; block = next) {
         next = block->next;
-        block_destroy(block);
+        block_destroy(arena->source, block);
     }
     free(arena);
 }
@@ -121,7 +136,7 @@ static void destroy_child(void *child)
 
 struct arena *arena_child(struct arena *parent)
 {
-    struct arena *child = arena_create();
+    struct arena *child = arena_temporary(parent);
     arena_defer(parent, destroy_child, child);
     return child;
 }
@@ -168,11 +183,11 @@ static void advance(struct arena *arena, size_t size)
     while (current->next && current->next->capacity < size) {
         struct arena_block *small = current->next;
         current->next = small->next;
-        block_destroy(small);
+        block_destroy(arena->source, small);
     }
     if (!current->next) {
         size_t step = MIN_OF((current->capacity + sizeof *current) * 8, (size_t)LARGEST_STEP);
-        current->next = block_create(MAX_OF(step, size + sizeof *current));
+        current->next = block_create(arena->source, MAX_OF(step, size + sizeof *current));
     }
     arena->current = current->next;
     arena->used = 0;

@@ -16,6 +16,16 @@ struct arena *arena_create(void);
 void arena_destroy(struct arena *arena);
 /* A new arena, for another thread, that is destroyed with its parent. */
 struct arena *arena_child(struct arena *parent);
+/* A new arena whose memory comes from the same place as that of `model`. The caller destroys it. */
+struct arena *arena_temporary(const struct arena *model);
+
+/* Another place for large blocks to come from: see base/paging.h. */
+struct block_source {
+    void *(*map)(struct block_source *source, size_t size);
+    void (*unmap)(struct block_source *source, void *block, size_t size);
+};
+struct arena *arena_create_from(struct block_source *source);
+
 /* Calls `release(resource)` when the arena is reset or destroyed, latest first. Not undone by arena_rewind. */
 void arena_defer(struct arena *arena, void (*release)(void *), void *resource);
 /* Frees every allocation but keeps the pages, so that the next shard takes no page faults. */

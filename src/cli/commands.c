@@ -14,6 +14,8 @@
     X(map) \
     X(reduce) \
     X(collect) \
+    X(export) \
+    X(diff) \
     X(manual) \
     /* end of the list */
 // clang-format on

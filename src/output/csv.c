@@ -43,7 +43,7 @@ static bool is_formula(const char *chars, size_t size)
     return !number_parse_real(chars, size, &number);
 }
 
-static void append_text(struct buffer *csv, const char *chars, size_t size)
+void csv_append_text(struct buffer *csv, const char *chars, size_t size)
 {
     /* Where the list separator is a semicolon, a spreadsheet would start a new cell after one. */
     bool quoted = strcspn(chars, ",;\"\r\n\t") < size;
@@ -65,7 +65,7 @@ static void append_text(struct buffer *csv, const char *chars, size_t size)
 void csv_append_header(struct buffer *csv, const struct table *table)
 {
     for (size_t i = 0; i < table->column_count; i++) {
-        append_text(csv, table->columns[i].name, strlen(table->columns[i].name));
+        csv_append_text(csv, table->columns[i].name, strlen(table->columns[i].name));
         buffer_append(csv, i + 1 < table->column_count ? "," : "\n", 1);
     }
 }
@@ -88,7 +88,7 @@ static void append_row(struct buffer *csv, const struct table *table, size_t row
             at += number_format_real(at, cell.r);
         } else {
             csv->size = (size_t)(at - csv->bytes);
-            append_text(csv, cell.t->chars, cell.t->size);
+            csv_append_text(csv, cell.t->chars, cell.t->size);
             at = buffer_extend(csv, room);
         }
         *at++ = i + 1 < table->column_count ? ',' : '\n';

@@ -10,6 +10,7 @@ struct table *csv_view(struct arena *arena, const struct result_spec *spec, cons
 const char *csv_column_name(struct arena *arena, const struct result_spec *spec, const char *name);
 
 /* Text that a spreadsheet would run as a formula gets an apostrophe in front. Null is the empty cell. */
+void csv_append_text(struct buffer *csv, const char *chars, size_t size);
 void csv_append_header(struct buffer *csv, const struct table *table);
 void csv_append_row(struct buffer *csv, const struct table *table, size_t row);
 

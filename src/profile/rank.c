@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/select.h"
 #include "profile/db/source.h"
+#include "profile/raw/source.h"
 #include "profile/text/source.h"
 
 /* A source is opened at its first use, and a failure to open is remembered. */
@@ -45,8 +46,7 @@ static struct source *open_main(struct rank *rank, struct error *error)
     else if (location->form == FORM_TEXT)
         return text_source_open(rank->reading, location, error);
     else
-        error_set(error, "it has not been parsed; run %s on its folder",
-                  location->layout == LAYOUT_PYTORCH ? "torch_npu.profiler.profiler.analyse" : "msprof --export=on");
+        return raw_source_open(rank->reading, location, error);
     return NULL;
 }
 

@@ -1,0 +1,117 @@
+#include "base/paging.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+struct mapping {
+    struct mapping *next;
+    void *start;
+    size_t size;
+};
+
+struct pager {
+    struct block_source source;
+    const char *pattern; /* for mkostemp */
+    uint64_t budget_bytes;
+    struct arena *arena;
+    pthread_mutex_t lock;
+    struct mapping *mappings;
+    pthread_t watcher;
+    bool has_watcher;
+    atomic_bool is_over;
+};
+
+/* The room is claimed at once: a full disk must not turn up later, as a fault on some page. */
+static void *map_block(struct block_source *source, size_t size)
+{
+    struct pager *pager = (struct pager *)source;
+    char *path = strdup(pager->pattern);
+    int fd = path ? mkostemp(path, O_CLOEXEC) : -1;
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    void *start = fd < 0 || posix_fallocate(fd, 0, (off_t)size)
+                      ? MAP_FAILED
+                      : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (fd >= 0)
+        close(fd);
+    if (start == MAP_FAILED)
+        fatal("no room for %zu MiB more at %s; choose another place with --scratch, or raise --memory", size >> 20,
+              pager->pattern);
+    struct mapping *mapping = heap_resize(NULL, 1, sizeof *mapping);
+    pthread_mutex_lock(&pager->lock);
+    *mapping = (struct mapping){pager->mappings, start, size};
+    pager->mappings = mapping;
+    pthread_mutex_unlock(&pager->lock);
+    return start;
+}
+
+static void unmap_block(struct block_source *source, void *block, size_t size)
+{
+    struct pager *pager = (struct pager *)source;
+    pthread_mutex_lock(&pager->lock);
+    struct mapping **link = &pager->mappings;
+    while ((*link)->start != block)
+        link = &(*link)->next;
+    struct mapping *mapping = *link;
+    *link = mapping->next;
+    munmap(block, size);
+    pthread_mutex_unlock(&pager->lock);
+    free(mapping);
+}
+
+static uint64_t resident_bytes(int statm)
+{
+    char text[128] = {0};
+    const char *second = pread(statm, text, sizeof text - 1, 0) > 0 ? strchr(text, ' ') : NULL;
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
+/* Dropping the pages of a shared mapping loses nothing, so it needs no word with the threads that use them. It starts
+ * at half of the budget, as they go on while it looks away. */
+static void *watch(void *context)
+{
+    struct pager *pager = context;
+    int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    while (statm >= 0 && !pager->is_over) {
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+        if (resident_bytes(statm) < pager->budget_bytes / 2)
+            continue;
+        pthread_mutex_lock(&pager->lock);
+        for (const struct mapping *mapping = pager->mappings; mapping; mapping = mapping->next)
+            madvise(mapping->start, mapping->size, MADV_DONTNEED);
+        pthread_mutex_unlock(&pager->lock);
+    }
+    if (statm >= 0)
+        close(statm);
+    return NULL;
+}
+
+static void release_pager(void *resource)
+{
+    struct pager *pager = resource;
+    pager->is_over = true;
+    if (pager->has_watcher)
+        pthread_join(pager->watcher, NULL);
+    arena_destroy(pager->arena);
+    pthread_mutex_destroy(&pager->lock);
+}
+
+struct arena *paged_arena(struct arena *owner, const char *scratch_folder, uint64_t budget_bytes)
+{
+    struct pager *pager = ARENA_NEW(owner, struct pager);
+    pager->source = (struct block_source){map_block, unmap_block};
+    pager->pattern = arena_printf(owner, "%s/msprof-cluster-XXXXXX", scratch_folder);
+    pager->budget_bytes = budget_bytes;
+    pthread_mutex_init(&pager->lock, NULL);
+    pager->arena = arena_create_from(&pager->source);
+    pager->has_watcher = !pthread_create(&pager->watcher, NULL, watch, pager);
+    arena_defer(owner, release_pager, pager);
+    return pager->arena;
+}

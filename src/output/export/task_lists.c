@@ -1,0 +1,235 @@
+/* op_summary_*.csv and task_time_*.csv: a row for each kernel or task. */
+#include "output/export/writers.h"
+#include "profile/raw/metrics.h"
+#include "profile/raw/order.h"
+
+#define INT_CELL(sink, value) (put_int(sink, (int64_t)(value)), PUT(sink, ","))
+#define NAME_CELL(sink, name) (put_name(sink, name), PUT(sink, ","))
+#define DURATION_CELL(sink, ns) (put_thousandths(sink, ns), PUT(sink, ","))
+/* The tab keeps a spreadsheet from rounding it to 15 digits. */
+#define TIME_CELL(sink, ns) (put_thousandths(sink, ns), PUT(sink, "\t,"))
+
+struct summary {
+    struct sink *sink;
+    const struct raw_capture *capture;
+    bool has_kernels;
+    size_t shown_metric_count; /* with the one worked out from the others */
+    int cube_cycles, pipes[3]; /* places in `metrics`, or -1 */
+    bool has_rows;
+    double last_start_us, last_duration_us;
+};
+
+static void end_row(struct sink *sink)
+{
+    sink->at[-1] = '\n';
+}
+
+static int find_metric(const struct raw_capture *capture, const char *name)
+{
+    for (size_t i = 0; i < capture->metrics.count; i++)
+        if (text_is(raw_text(capture, capture->metrics.items[i].name), name))
+            return (int)i;
+    return -1;
+}
+
+static void write_header(struct summary *summary)
+{
+    const struct raw_capture *capture = summary->capture;
+    struct sink *sink = summary->sink;
+    PUT(sink, "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us),"
+              "Task Duration(us),Task Wait Time(us),");
+    if (summary->has_kernels)
+        PUT(sink, "Block Num,Mix Block Num,HF32 Eligible,Input Shapes,Input Data Types,Input Formats,Output Shapes,"
+                  "Output Data Types,Output Formats,");
+    PUT(sink, "Context ID,");
+    for (size_t i = 0; summary->has_kernels && i < capture->metrics.count; i++) {
+        if (!capture->metrics.items[i].header)
+            continue;
+        put_plain(sink, capture->metrics.items[i].header);
+        PUT(sink, ",");
+        summary->shown_metric_count++;
+    }
+    if (summary->shown_metric_count && (summary->cube_cycles >= 0 || summary->pipes[0] >= 0)) {
+        put_plain(sink, summary->cube_cycles >= 0 ? "cube_utilization(%)," : "memory_bound,");
+        summary->shown_metric_count++;
+    }
+    end_row(sink);
+}
+
+/* As in msprof, the wait comes from microseconds in doubles, and so is good to a quarter of one. */
+static void write_times(struct summary *summary, int64_t start_ns, int64_t end_ns)
+{
+    struct sink *sink = summary->sink;
+    int64_t whole_us = start_ns / 1000;
+    double start_us = (double)whole_us + (double)(start_ns % 1000) / 1000;
+    TIME_CELL(sink, start_ns);
+    DURATION_CELL(sink, end_ns - start_ns);
+    if (summary->has_rows) {
+        put_rounded(sink, MAX_OF(start_us - summary->last_start_us - summary->last_duration_us, 0), 3);
+        PUT(sink, "000,");
+    } else {
+        PUT(sink, "0,");
+    }
+    summary->has_rows = true;
+    summary->last_start_us = start_us;
+    summary->last_duration_us = (double)(end_ns - start_ns) / 1000;
+}
+
+static void write_blanks(struct sink *sink, size_t count)
+{
+    while (count--)
+        PUT(sink, "N/A,");
+}
+
+static void write_metrics(const struct summary *summary, const struct raw_task *task)
+{
+    const struct raw_capture *capture = summary->capture;
+    const struct raw_setup *setup = &capture->devices.items[task->device].setup;
+    struct sink *sink = summary->sink;
+    double values[MOST_METRICS];
+    metrics_of_task(capture, task, values);
+    for (size_t i = 0; i < capture->metrics.count; i++) {
+        if (!capture->metrics.items[i].header)
+            continue;
+        put_rounded(sink, values[i], !metric_is_cycles(&capture->metrics.items[i]));
+        PUT(sink, ",");
+    }
+    double capacity =
+        (double)setup->core_mhz * setup->cores[CORE_CUBE].count * (double)(task->end_ns - task->start_ns) / 1000;
+    for (size_t i = 0; summary->pipes[0] >= 0 && i < COUNT_OF(summary->pipes); i++) /* as they were written */
+        values[summary->pipes[i]] = round(values[summary->pipes[i]] * 1000) / 1000;
+    double busiest = summary->pipes[0] < 0 ? 0 : MAX_OF(values[summary->pipes[1]], values[summary->pipes[2]]);
+    if (summary->cube_cycles >= 0)
+        put_rounded(sink, capacity > 0 ? values[summary->cube_cycles] * 100 / capacity : 0, 3);
+    else if (summary->pipes[0] >= 0)
+        put_rounded(sink, busiest > 0 ? values[summary->pipes[0]] / busiest : 0, 1);
+    else
+        return;
+    PUT(sink, ",");
+}
+
+static void write_kernel(struct summary *summary, const struct raw_task *task, const struct raw_kernel *kernel)
+{
+    static const int TENSOR_ORDER[] = {INPUT_SHAPES,  INPUT_TYPES,  INPUT_FORMATS,
+                                       OUTPUT_SHAPES, OUTPUT_TYPES, OUTPUT_FORMATS};
+    struct sink *sink = summary->sink;
+    INT_CELL(sink, summary->capture->devices.items[task->device].id);
+    INT_CELL(sink, launch_of(summary->capture, task)->model);
+    INT_CELL(sink, key_task(task->key));
+    INT_CELL(sink, key_stream(task->key));
+    NAME_CELL(sink, kernel->name);
+    NAME_CELL(sink, kernel->op_type);
+    NAME_CELL(sink, kernel->state);
+    NAME_CELL(sink, kernel->core_type);
+    write_times(summary, task->start_ns, task->end_ns);
+    INT_CELL(sink, kernel->blocks);
+    INT_CELL(sink, kernel->mix_blocks);
+    NAME_CELL(sink, kernel->hf32);
+    for (size_t i = 0; i < COUNT_OF(TENSOR_ORDER); i++)
+        NAME_CELL(sink, kernel->tensors[TENSOR_ORDER[i]]);
+    if (key_context(task->key) == UINT32_MAX)
+        write_blanks(sink, 1);
+    else
+        INT_CELL(sink, key_context(task->key));
+    if (task->has_counters && summary->shown_metric_count)
+        write_metrics(summary, task);
+    else
+        write_blanks(sink, summary->shown_metric_count);
+    end_row(sink);
+}
+
+static void write_operator(struct summary *summary, const struct raw_operator *op)
+{
+    enum { KERNEL_CELLS_AFTER_BLOCKS = 9 };
+    const struct raw_call *call = &summary->capture->calls.items[op->call];
+    struct sink *sink = summary->sink;
+    INT_CELL(sink, call->device);
+    INT_CELL(sink, call->model);
+    write_blanks(sink, 2);
+    NAME_CELL(sink, op->name);
+    NAME_CELL(sink, call->type);
+    PUT(sink, "N/A,COMMUNICATION,");
+    write_times(summary, op->start_ns, op->end_ns);
+    PUT(sink, "0,");
+    write_blanks(sink, summary->has_kernels ? KERNEL_CELLS_AFTER_BLOCKS + summary->shown_metric_count : 0);
+    end_row(sink);
+}
+
+static bool is_summarised(const struct raw_capture *capture, const struct raw_kernel *kernel)
+{
+    const struct text *type = raw_text(capture, kernel->core_type);
+    if (text_is(type, "COMMUNICATION"))
+        return text_ends_with(raw_text(capture, kernel->name), "AivKernel");
+    return !text_is(type, "WRITE_BACK") && !text_is(type, "INVALID") && !text_is(type, "HCCL_AI_CPU");
+}
+
+static void write_device(struct summary *summary, const struct raw_device *device, const bool *is_wanted)
+{
+    const struct raw_capture *capture = summary->capture;
+    struct raw_operator *ops = ARENA_ARRAY(summary->sink->arena, struct raw_operator, capture->operators.count),
+                        *end = ops;
+    for (size_t i = 0; i < capture->operators.count; i++)
+        if (capture->operators.items[i].is_shown &&
+            capture->calls.items[capture->operators.items[i].call].device == device->id)
+            *end++ = capture->operators.items[i];
+    sort_by_time(summary->sink->arena, ops, (size_t)(end - ops), sizeof *ops);
+    for (size_t i = 0; i <= device->task_count && sink_ready(summary->sink); i++) {
+        const struct raw_task *task = i < device->task_count ? &capture->tasks.items[device->first_task + i] : NULL;
+        for (; ops < end && (!task || ops->start_ns < task->start_ns) && sink_ready(summary->sink); ops++)
+            write_operator(summary, ops);
+        const struct raw_kernel *kernel = task ? kernel_of(capture, task) : NULL;
+        if (kernel && is_wanted[kernel - capture->kernels.items])
+            write_kernel(summary, task, kernel);
+    }
+}
+
+void export_op_summary(struct sink *sink)
+{
+    const struct raw_capture *capture = sink->job->capture;
+    struct summary summary = {sink,
+                              capture,
+                              capture->kernels.count > 0,
+                              0,
+                              find_metric(capture, "aic_mac_ratio") < 0 ? -1 : find_metric(capture, "aic_total_cycles"),
+                              {find_metric(capture, "mte2_exe_ratio"), find_metric(capture, "mac_exe_ratio"),
+                               find_metric(capture, "vec_exe_ratio")}};
+    bool *is_wanted = ARENA_ARRAY(sink->arena, bool, capture->kernels.count);
+    for (size_t i = 0; i < capture->kernels.count; i++)
+        is_wanted[i] = is_summarised(capture, &capture->kernels.items[i]);
+    write_header(&summary);
+    for (size_t device = 0; device < capture->devices.count; device++)
+        write_device(&summary, &capture->devices.items[device], is_wanted);
+    if (!summary.has_rows)
+        sink->at = sink->start;
+}
+
+/* A task with subtasks is listed as its subtask 0 if it has one. Without, msprof lists them all. */
+void export_task_time(struct sink *sink)
+{
+    const struct raw_capture *capture = sink->job->capture;
+    if (capture->tasks.count)
+        PUT(sink, "Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us),task_start(us),task_stop(us)\n");
+    for (size_t number = 0; number < capture->devices.count; number++) {
+        const struct raw_device *device = &capture->devices.items[number];
+        const struct raw_task *first = capture->tasks.items + device->first_task, *end = first + device->task_count;
+        struct keymap firsts = {sink->arena};
+        for (const struct raw_task *task = first; task < end; task++)
+            if (key_context(task->key) == 0)
+                *keymap_at(&firsts, task->key) = 0;
+        for (const struct raw_task *task = first; task < end && sink_ready(sink); task++) {
+            if (key_context(task->key) && keymap_get(&firsts, key_with_context(task->key, 0)) != NO_ROW)
+                continue;
+            const struct raw_launch *launch = launch_of(capture, task);
+            const struct raw_kernel *kernel = kernel_of(capture, task);
+            INT_CELL(sink, device->id);
+            NAME_CELL(sink, launch ? launch->binary : NAME_NONE);
+            NAME_CELL(sink, kernel && kernel->core_type != NAME_NONE ? kernel->core_type : task->type);
+            INT_CELL(sink, key_stream(task->key));
+            INT_CELL(sink, key_task(task->key));
+            DURATION_CELL(sink, (int64_t)task->duration_ns);
+            TIME_CELL(sink, task->start_ns);
+            TIME_CELL(sink, task->end_ns);
+            end_row(sink);
+        }
+    }
+}

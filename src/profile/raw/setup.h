@@ -1,0 +1,37 @@
+/* What the small files beside a `data` folder say: the chip, the clocks and the profiler's settings. */
+#pragma once
+
+#include "profile/raw/clock.h"
+#include "profile/raw/slices.h"
+
+enum { PMU_COUNTERS = 8 };
+enum core { CORE_CUBE, CORE_VECTOR, CORE_KINDS };
+enum platform { PLATFORM_910B = 5, PLATFORM_310B = 7 };
+
+struct core_setup {
+    const char *metrics; /* the group of counters, such as "PipeUtilization" */
+    uint32_t events[PMU_COUNTERS];
+    uint32_t count; /* of cores */
+};
+
+/* Of the host, or of one device. */
+struct raw_setup {
+    const char *name; /* "host", "device_0" */
+    struct slices slices;
+    struct raw_clock clock;
+    int64_t start_ns, end_ns;
+    int64_t monotonic_offset_ns; /* from the host's monotonic clock to the time of day */
+    bool is_finished;            /* if not, `end_ns` is half an hour after the start, as in msprof */
+    int64_t platform, pid;
+    const char *host_uid, *host_name, *process_name;
+    bool is_level_0;
+    bool has_range_tag; /* from CANN 9.1, mstx marks and ranges are told apart on the device */
+    uint32_t core_mhz;
+    struct core_setup cores[CORE_KINDS];
+};
+
+/* Reads FOLDER/name. */
+bool setup_read(struct arena *arena, const char *folder, const char *name, struct raw_setup *setup,
+                struct error *error);
+/* NULL for a platform that msprof has no name for. */
+const char *platform_name(int64_t platform);

@@ -1,0 +1,146 @@
+#include "profile/raw/task_log.h"
+
+#include "profile/raw/flips.h"
+#include "profile/raw/order.h"
+#include "profile/raw/stars.h"
+
+enum { LOG_TIME = 8, TASK_BEGIN = 0, TASK_END = 1, SUBTASK_BEGIN = 34, SUBTASK_END = 35 };
+enum { ENTRY_PLACEHOLDER = 3, ENTRY_EVENT_RECORD = 4 };
+enum { SCHEDULER_TYPE = 1, SCHEDULER_TRACE = 10, SCHEDULER_FLIP = 14 };
+enum { FLIP_STREAM = 16, FLIP_NUMBER = 18, FLIP_TASK = 22 };
+enum { TRACE_INDEX = 16, TRACE_MODEL = 24, TRACE_STREAM = 32, TRACE_TASK = 34, TRACE_TAG = 36 };
+enum { TAG_MARK = 11, TAG_RANGE = 12 };
+
+_Static_assert(offsetof(struct logged_task, device) == offsetof(struct stamped_task, device), "it is a stamped task");
+
+struct log_reader {
+    struct arena *arena;
+    const struct raw_capture *capture;
+    const struct raw_setup *setup;
+    uint16_t device;
+    struct task_log *log;
+    struct flips flips;
+    struct keymap open_marks;
+    uint64_t others[256], step_count; /* records that are not decoded, by type */
+};
+
+static void add_log(void *context, const uint8_t *record, bool is_aging)
+{
+    (void)is_aging;
+    struct log_reader *reader = context;
+    unsigned kind = stars_record_type(record), entry = record[1] >> 2;
+    bool is_subtask = kind == SUBTASK_BEGIN || kind == SUBTASK_END;
+    if (!is_subtask && kind != TASK_BEGIN && kind != TASK_END) {
+        reader->others[kind]++;
+        return;
+    }
+    reader->log->tasks.items[reader->log->tasks.count++] = (struct logged_task){
+        .begin = u64_at(record, LOG_TIME),
+        .key = stars_key(record, is_subtask ? u16_at(record, STARS_CONTEXT) : NO_CONTEXT,
+                         reader->capture->has_wide_streams, entry == ENTRY_PLACEHOLDER || entry == ENTRY_EVENT_RECORD),
+        .type = is_subtask ? record[STARS_SUBTASK_TYPE] : (uint8_t)entry,
+        .is_subtask = is_subtask,
+        .is_end = kind & 1,
+    };
+}
+
+/* A range is two records with one id. Before CANN 9.1 they have the tag of a mark. */
+static void add_mark(struct log_reader *reader, const uint8_t *record)
+{
+    struct task_log *log = reader->log;
+    int64_t time_ns = raw_clock_ns(&reader->setup->clock, u64_at(record, LOG_TIME));
+    bool is_point = reader->setup->has_range_tag && u16_at(record, TRACE_TAG) == TAG_MARK;
+    uint32_t none = NO_ROW, *open = is_point ? &none : keymap_at(&reader->open_marks, u32_at(record, TRACE_INDEX));
+    if (*open != NO_ROW) {
+        struct device_mark *mark = &log->marks.items[*open];
+        mark->start_ns = MIN_OF(mark->start_ns, time_ns);
+        mark->end_ns = MAX_OF(mark->end_ns, time_ns);
+        *open = reader->setup->has_range_tag ? NO_ROW : *open;
+        return;
+    }
+    struct device_mark mark = {time_ns,
+                               time_ns,
+                               FIRST_MARK_CONNECTION + u32_at(record, TRACE_INDEX),
+                               u32_at(record, TRACE_MODEL),
+                               reader->device,
+                               u16_at(record, TRACE_STREAM) & 0x7ff,
+                               u16_at(record, TRACE_TASK)};
+    *open = (uint32_t)ARENA_PUSH(reader->arena, log->marks.items, log->marks.count, mark);
+}
+
+static void add_scheduler_record(void *context, const uint8_t *record, bool is_aging)
+{
+    (void)is_aging;
+    struct log_reader *reader = context;
+    uint16_t tag = u16_at(record, TRACE_TAG);
+    task_key flip = task_key_of(u16_at(record, FLIP_STREAM) & 0x7ff, NO_CONTEXT, u16_at(record, FLIP_TASK));
+    if (record[SCHEDULER_TYPE] == SCHEDULER_FLIP)
+        flips_add(reader->arena, &reader->flips, (struct stamped_task){u64_at(record, LOG_TIME), flip},
+                  u16_at(record, FLIP_NUMBER));
+    else if (record[SCHEDULER_TYPE] != SCHEDULER_TRACE)
+        reader->others[record[SCHEDULER_TYPE]]++;
+    else if (tag == TAG_MARK || tag == TAG_RANGE)
+        add_mark(reader, record);
+    else
+        reader->step_count++;
+}
+
+static bool read_kind(struct log_reader *reader, enum kind kind, record_visitor *visit, struct reading *reading,
+                      struct error *error)
+{
+    memset(reader->others, 0, sizeof reader->others);
+    bool ok = slices_read(&reader->setup->slices, &RECORD_KINDS[kind], reading, visit, reader, error);
+    for (size_t type = 0; type < COUNT_OF(reader->others); type++)
+        if (reader->others[type])
+            reading_note(reading, "%s: %s: records of type %zu are not decoded, and are left out",
+                         reader->setup->slices.shown, RECORD_KINDS[kind].name, type);
+    return ok;
+}
+
+/* Gives each beginning the next end with its ids, and keeps those that have one. */
+static void pair_records(struct log_reader *reader, struct reading *reading)
+{
+    struct arena *scratch = arena_temporary(reader->arena);
+    struct logged_task *tasks = reader->log->tasks.items;
+    struct keymap open = {scratch};
+    size_t begun = 0, kept = 0, stray_count = 0;
+    for (size_t i = 0; i < reader->log->tasks.count; i++) {
+        uint32_t *task = keymap_at(&open, tasks[i].key);
+        if (!tasks[i].is_end) {
+            tasks[ *task = (uint32_t)begun++] = tasks[i];
+        } else if (*task == NO_ROW) {
+            stray_count++;
+        } else {
+            tasks[*task].end = tasks[i].begin;
+            tasks[*task].is_end = true;
+            *task = NO_ROW;
+        }
+    }
+    flips_apply(scratch, &reader->flips, tasks, begun, sizeof *tasks);
+    for (size_t i = 0; i < begun; i++)
+        if (tasks[i].is_end)
+            tasks[kept++] = tasks[i];
+    reader->log->tasks.count = kept;
+    if (kept < begun)
+        reading_note(reading, "%s: tasks left out for having no end: %zu", reader->setup->name, begun - kept);
+    if (stray_count)
+        reading_note(reading, "%s: tasks left out for having no start: %zu", reader->setup->name, stray_count);
+    arena_destroy(scratch);
+}
+
+bool task_log_read(struct arena *arena, const struct raw_capture *capture, size_t device, struct reading *reading,
+                   struct task_log *log, struct error *error)
+{
+    const struct raw_setup *setup = &capture->devices.items[device].setup;
+    struct log_reader reader = {arena, capture, setup, (uint16_t)device, log, .open_marks.arena = arena};
+    size_t most = slices_most_records(&setup->slices, &RECORD_KINDS[KIND_STARS_LOG]);
+    *log = (struct task_log){.tasks.items = ARENA_ARRAY(arena, struct logged_task, most)};
+    if (!read_kind(&reader, KIND_STARS_LOG, add_log, reading, error) ||
+        !read_kind(&reader, KIND_SCHEDULER, add_scheduler_record, reading, error))
+        return false;
+    if (reader.step_count)
+        reading_note(reading, "%s: the step trace of graphs is not decoded, and is left out", setup->name);
+    sort_by_time(arena, log->tasks.items, log->tasks.count, sizeof *log->tasks.items);
+    pair_records(&reader, reading);
+    return true;
+}

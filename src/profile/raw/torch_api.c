@@ -1,0 +1,145 @@
+#include "profile/raw/torch_api.h"
+
+#include "base/sort.h"
+
+/* torch_npu keeps the queue's ids apart from CANN's by this. */
+#define FIRST_QUEUE_CONNECTION ((int64_t)5 << 28)
+
+/* Finds the innermost range of a thread around a time. */
+struct range_index {
+    const struct torch_ranges *ranges;
+    uint32_t *order; /* by thread and start */
+    uint32_t *parents;
+};
+
+static struct range_index index_ranges(struct arena *arena, const struct torch_ranges *ranges)
+{
+    struct table *keys = table_with_rows(arena, "ranges", ranges->count);
+    int64_t *threads = table_add_ints(keys, "thread");
+    for (size_t i = 0; i < ranges->count; i++)
+        threads[i] = ranges->items[i].thread;
+    struct range_index index = {ranges, table_order(arena, keys, "thread"),
+                                ARENA_ARRAY(arena, uint32_t, ranges->count)};
+    for (size_t i = 0; i < ranges->count; i++) {
+        const struct torch_range *range = &ranges->items[index.order[i]];
+        uint32_t parent = i && threads[index.order[i - 1]] == range->thread ? index.order[i - 1] : NO_ROW;
+        while (parent != NO_ROW && ranges->items[parent].end_ns < range->end_ns)
+            parent = index.parents[parent];
+        index.parents[index.order[i]] = parent;
+    }
+    return index;
+}
+
+static uint32_t range_around(const struct range_index *index, const struct torch_range *inner)
+{
+    const struct torch_range *items = index->ranges->items;
+    size_t low = 0, high = index->ranges->count;
+    while (low < high) {
+        const struct torch_range *middle = &items[index->order[(low + high) / 2]];
+        if (middle->thread < inner->thread || (middle->thread == inner->thread && middle->start_ns < inner->start_ns))
+            low = (low + high) / 2 + 1;
+        else
+            high = (low + high) / 2;
+    }
+    uint32_t range = low && items[index->order[low - 1]].thread == inner->thread ? index->order[low - 1] : NO_ROW;
+    while (range != NO_ROW && items[range].end_ns <= inner->end_ns)
+        range = index->parents[range];
+    return range;
+}
+
+struct linker {
+    const struct framework *framework;
+    struct range_index operators, dequeues;
+    struct keymap enqueue_of_correlation;
+    bool *is_linked; /* for each operator */
+    struct table *connections;
+};
+
+static bool is_mstx(const struct torch_range *range)
+{
+    return text_starts_with(range->name, "mstx_");
+}
+
+/* With the task queue, a launch happens on another thread, inside the dequeue of what the operator enqueued. */
+static void link_call(struct linker *linker, struct torch_range call, int64_t connection, bool is_mark)
+{
+    const struct framework *framework = linker->framework;
+    uint32_t dequeue = range_around(&linker->dequeues, &call);
+    uint32_t enqueue = dequeue == NO_ROW ? NO_ROW
+                                         : keymap_get(&linker->enqueue_of_correlation,
+                                                      (uint64_t)framework->dequeues.items[dequeue].correlation);
+    uint32_t op = range_around(&linker->operators, enqueue == NO_ROW ? &call : &framework->enqueues.items[enqueue]);
+    if (op == NO_ROW || is_mstx(&framework->operators.items[op]) != is_mark)
+        return;
+    linker->is_linked[op] = true;
+    TABLE_APPEND(linker->connections, INT(op), INT(connection));
+}
+
+static void link_calls(struct linker *linker, const struct raw_capture *capture)
+{
+    for (size_t i = 0; i < capture->shown_apis.count; i++) {
+        uint32_t number = capture->shown_apis.items[i];
+        const struct raw_api *api = &capture->apis.items[number];
+        const struct api_label *label = &capture->labels.items[api->label];
+        if (label->level == LEVEL_NODE && text_is(raw_text(capture, label->name), "launch"))
+            link_call(linker,
+                      (struct torch_range){host_ns(capture, api->begin), host_ns(capture, api->end), api->thread},
+                      number + 1, false);
+    }
+    for (size_t i = 0; i < capture->marks.count; i++) {
+        const struct raw_mark *mark = &capture->marks.items[i];
+        link_call(linker, (struct torch_range){mark->start_ns, mark->start_ns, mark->thread}, mark->connection, true);
+    }
+}
+
+static void add_queue(struct torch_tables *tables, const struct framework *framework, const struct torch_ranges *ranges,
+                      const char *verb)
+{
+    struct arena *arena = tables->apis->arena;
+    const struct text *type = text_of(arena, "queue");
+    struct keymap named = {arena}; /* the first row with each name, which the reader has interned */
+    for (const struct torch_range *range = ranges->items; range < ranges->items + ranges->count; range++) {
+        uint32_t *row = keymap_at(&named, (uintptr_t)range->name);
+        const struct text *name = *row == NO_ROW ? text_printf(arena, "%s@%s", verb, text_chars(range->name))
+                                                 : table_texts(tables->apis, "name")[*row];
+        *row = (uint32_t)tables->apis->row_count;
+        TABLE_APPEND(tables->connections, INT(*row), INT(FIRST_QUEUE_CONNECTION + range->correlation));
+        TABLE_APPEND(tables->apis, INT(range->start_ns), INT(range->end_ns), INT(framework->pid << 32 | range->thread),
+                     INT(*row), TEXT(name), INT(NULL_INT), INT(NULL_INT), TEXT(NULL), TEXT(NULL), INT(NULL_INT),
+                     TEXT(type));
+    }
+}
+
+struct torch_tables torch_tables_build(const struct raw_capture *capture, const struct framework *framework)
+{
+    struct arena *arena = capture->arena, *scratch = arena_temporary(arena);
+    const struct torch_ranges *operators = &framework->operators;
+    struct torch_tables tables = {
+        table_new(arena, "PYTORCH_API",
+                  "startNs, endNs, globalTid, connectionId, name:text, sequenceNumber, fwdThreadId, "
+                  "inputDtypes:text, inputShapes:text, callchainId, type:text"),
+        table_new(arena, "CONNECTION_IDS", "id, connectionId")};
+    struct linker linker = {framework,
+                            index_ranges(scratch, operators),
+                            index_ranges(scratch, &framework->dequeues),
+                            {scratch},
+                            ARENA_ZEROS(scratch, bool, operators->count),
+                            tables.connections};
+    for (size_t i = 0; i < framework->enqueues.count; i++)
+        *keymap_at(&linker.enqueue_of_correlation, (uint64_t)framework->enqueues.items[i].correlation) = (uint32_t)i;
+    link_calls(&linker, capture);
+
+    const struct text *types[] = {text_of(arena, "op"), text_of(arena, "mstx")};
+    table_reserve(tables.apis, operators->count + framework->enqueues.count + framework->dequeues.count);
+    for (size_t i = 0; i < operators->count; i++) {
+        const struct torch_range *op = &operators->items[i];
+        TABLE_APPEND(tables.apis, INT(op->start_ns), INT(op->end_ns), INT(framework->pid << 32 | op->thread),
+                     INT(linker.is_linked[i] ? (int64_t)i : NULL_INT), TEXT(op->name), INT(op->sequence),
+                     INT(op->forward_thread), TEXT(op->types), TEXT(op->shapes), INT(NULL_INT),
+                     TEXT(types[is_mstx(op)]));
+    }
+    add_queue(&tables, framework, &framework->enqueues, "Enqueue");
+    add_queue(&tables, framework, &framework->dequeues, "Dequeue");
+    arena_destroy(scratch);
+    return tables;
+}
