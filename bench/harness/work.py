@@ -6,6 +6,7 @@ from .scaling import Scaling
 from .scan import Scan
 from .setup import Work
 from .several import Comparison, Everything
+from .spread import Dispatch, Overhead, ReduceShare
 from .versus import Versus
 
 _FOUR_RANKS = ("--rank_list", "0,1,2,3")  # where the peer takes minutes for all sixteen
@@ -55,5 +56,13 @@ WORK: list[Work] = [
     Everything("bench", speedup=100),  # after the modes, whose times it reuses
     SqlRecipe("hccl_sum_sql", "hccl_sum", "bench", ("HcclAllRankStats", "HcclPerRankStats"), speedup=5),
     Scaling("cann_api_sum", "bench", jobs=2, speedup=1.8),
+    Overhead("workers", "bench", most=0.25),
+    Overhead("workers", "wide"),
+    Overhead("cache", "bench", most=0.10),
+    Overhead("cache", "wide"),
+    Dispatch(workers=256, shards=100_000, shards_per_s=5000),
+    ReduceShare(copies=1),
+    ReduceShare(copies=10),
+    ReduceShare(copies=10, flags=("--memory", "256M")),
     Scan("bench", rows_per_s=80e6),
 ]

@@ -26,6 +26,17 @@ def compile_recipe(source: Path, target: Path, *flags: str) -> Path:
     return target
 
 
+def example_recipe(folder: Path, first_statement: str = "") -> Path:
+    """The example in C as gaps.so, with a statement added at the start of its map: a planted fault, say."""
+    (source,) = EXAMPLES.rglob("stream_gaps.c")
+    start = "static bool map(struct mapper *mapper)\n{\n"
+    assert start in source.read_text()
+    headers = "".join(f"#include <{name}.h>\n" for name in ("signal", "sys/stat", "unistd"))
+    folder.mkdir(exist_ok=True)
+    (folder / "gaps.c").write_text(headers + source.read_text().replace(start, f"{start}    {first_statement}\n"))
+    return compile_recipe(folder / "gaps.c", folder / "gaps.so")
+
+
 def install(prefix: Path) -> dict[str, str]:
     """Installs the build that is being tested, and returns an environment that finds it."""
     subprocess.run(["cmake", "--install", binary().parent, "--prefix", prefix], check=True, capture_output=True)
