@@ -7,6 +7,7 @@ from .scan import Scan
 from .setup import Work
 from .several import Comparison, Everything
 from .spread import Dispatch, Overhead, ReduceShare
+from .trace import Trace
 from .versus import Versus
 
 _FOUR_RANKS = ("--rank_list", "0,1,2,3")  # where the peer takes minutes for all sixteen
@@ -64,5 +65,6 @@ WORK: list[Work] = [
     ReduceShare(copies=1),
     ReduceShare(copies=10),
     ReduceShare(copies=10, flags=("--memory", "256M")),
+    Trace(size_mb=1000, mb_per_s=500, spare_mb=100),
     Scan("bench", rows_per_s=80e6),
 ]

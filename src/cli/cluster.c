@@ -68,7 +68,9 @@ static const char *other_captures_note(struct arena *arena, const struct run *ru
 /* With --each_capture, the captures' own folders are repeated below the output folder. */
 static const char *results_folder(struct arena *arena, const struct run *run, const struct capture *capture)
 {
-    const char *folder = run->plan.output_path ? run->plan.output_path : run->venue.search.root;
+    const struct search *search = &run->venue.search;
+    const char *folder = search->archive_folder ? search->archive_folder : search->root;
+    folder = run->plan.output_path ? run->plan.output_path : folder;
     if (has(run, "each_capture")) {
         char *name = arena_strdup(arena, capture->name);
         for (char *star = name; (star = strchr(star, '*'));)

@@ -3,6 +3,7 @@
 #include "cli/plan.h"
 #include "cli/progress_bar.h"
 #include "cli/summary.h"
+#include "profile/archives.h"
 
 const struct flag RANK_FLAGS[] = {
     {"profiling_path", FLAG_PATH, "DIR", NULL, "The folder with the ranks' profiles, or one rank's folder",
@@ -41,7 +42,8 @@ static bool find_capture(const struct invocation *invocation, struct analysis_re
     struct captures captures;
     if (!path)
         return error_set_kind(error, ERROR_USAGE, "give the folder with the profiles: -d DIR; see --help");
-    if (!search_profiles(arena, path, request->resources.threads, &search, error) ||
+    if (!search_with_archives(arena, path, request->resources.threads, request->resources.scratch_folder, &search,
+                              error) ||
         !captures_find(arena, &search, request->resources.scratch_folder, &captures, error))
         return false;
     struct job *job = ARENA_NEW(arena, struct job);

@@ -8,7 +8,7 @@
 enum { MOST_THREADS = 4096 };
 
 const struct flag ANALYSIS_FLAGS[] = {
-    {"profiling_path", FLAG_PATH, "DIR", NULL, "The folder with the ranks' profiles, or one rank's folder",
+    {"profiling_path", FLAG_PATH, "DIR", NULL, "The folder with the ranks' profiles, one rank's folder, or an archive",
      .letter = 'd'},
     {"mode", FLAG_TEXT, "MODE[,MODE...]", "all",
      "What to work out; several modes share one scan, and " EVERYTHING " runs each that the data supports",

@@ -1,7 +1,9 @@
 #include "cli/venue.h"
 
 #include "coordinator/remote.h"
+#include "profile/archives.h"
 #include "profile/identity.h"
+#include "profile/unpack.h"
 
 static bool start_workers(const struct invocation *invocation, const struct plan *plan, const char *root,
                           struct hub_options *options, struct venue *venue, struct error *error)
@@ -10,12 +12,34 @@ static bool start_workers(const struct invocation *invocation, const struct plan
            (venue->executor = remote_executor_create(invocation->arena, options, &plan->resources, error));
 }
 
+/* An unpacked copy is this process's own, and goes with it. Returns what cannot work on one, or NULL. */
+static const char *needs_unpacked(const struct plan *plan, bool is_spread)
+{
+    for (size_t i = 0; i < plan->choice.count; i++)
+        for (size_t round = 0; round < MOST_ROUNDS; round++)
+            if (plan->choice.modes[i].recipe->rounds[round].writes_files)
+                return plan->choice.modes[i].recipe->name;
+    return is_spread ? "a run on several processes" : NULL;
+}
+
+static bool search_here(struct arena *arena, const struct plan *plan, bool is_spread, struct search *search,
+                        struct error *error)
+{
+    const char *path = plan->profiling_path, *obstacle = needs_unpacked(plan, is_spread);
+    if (!obstacle)
+        return search_with_archives(arena, path, plan->resources.threads, plan->resources.scratch_folder, search, error);
+    bool ok = search_profiles(arena, path, plan->resources.threads, search, error);
+    if (ok ? search->archive_count && !search->count : path_is_archive(path) && path_exists(path))
+        return error_set_kind(error, ERROR_USAGE, "for %s, unpack the archive first", obstacle);
+    return ok;
+}
+
 static bool find_here(const struct invocation *invocation, const struct plan *plan, struct venue *venue,
                       struct error *error)
 {
     struct arena *arena = invocation->arena;
     struct search *search = &venue->search;
-    if (!search_profiles(arena, plan->profiling_path, plan->resources.threads, search, error))
+    if (!search_here(arena, plan, venue->executor || spread_is_wanted(&invocation->flags), search, error))
         return false;
     for (size_t i = 0; plan->shards_by_device && i < search->count; i++)
         identity_devices(arena, &search->locations[i], plan->resources.scratch_folder);

@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/parallel.h"
+#include "profile/unpack.h"
 
 enum { DEEPEST = 12, FOLDERS_A_THREAD = 16 };
 
@@ -75,6 +76,8 @@ static void take_entry(struct walk *walk, const char *folder, const struct folde
             ARENA_PUSH(walk->arena, next->visits, next->count, (struct visit){.path = path});
     } else if (location_of_file(path, &location)) {
         ARENA_PUSH(walk->arena, search->locations, search->count, location);
+    } else if (path_is_archive(path)) {
+        ARENA_PUSH(walk->arena, search->archives, search->archive_count, path);
     } else if (!search->file_count++) {
         search->example = path;
     }

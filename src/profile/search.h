@@ -13,6 +13,9 @@ struct search {
     const char *example;
     const char **notes;
     size_t note_count;
+    const char **archives; /* seen, and not opened: see profile/archives.h */
+    size_t archive_count;
+    const char *archive_folder; /* where the archives lie, if `root` is only their copy in the scratch folder */
 };
 
 /* `path` may be a folder of any depth above the ranks, one rank's folder or its output folder, or its database. */

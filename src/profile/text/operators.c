@@ -1,10 +1,9 @@
 /* COMMUNICATION_OP and COMMUNICATION_TASK_INFO: from the trace, or the operators alone from the kernel list. */
-#include "base/group.h"
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
 #include "profile/text/builder.h"
-#include "profile/text/json_stream.h"
+#include "profile/text/operator_walk.h"
 #include "profile/text/tasks.h"
 #include "profile/text/timeline.h"
 
@@ -35,20 +34,11 @@ static const struct text *group_of_thread(struct text_pool *pool, const struct t
     return size <= MOST_INDEX_DIGITS && strspn(name, "0123456789") == size ? NULL : text_intern(pool, name, size);
 }
 
-/* The keys of communication.json, below the step and the kind, are "OPERATOR@GROUP". */
-static void list_names(struct json_stream *json, struct text_pool *pool, struct table *names)
+static void list_name(const struct operator_walk *walk, void *names)
 {
-    struct scalar key;
-    for (bool has_steps = json_enter(json, '{'); has_steps && json_key(json, &key);) {
-        for (bool has_kinds = json_enter(json, '{'); has_kinds && json_key(json, &key);) {
-            for (bool has_operators = json_enter(json, '{'); has_operators && json_key(json, &key);) {
-                const char *at = memchr(key.chars, '@', key.size);
-                if (at)
-                    TABLE_APPEND(names, TEXT(text_intern(pool, key.chars, (size_t)(at - key.chars))),
-                                 TEXT(text_intern(pool, at + 1, (size_t)(key.chars + key.size - at - 1))));
-            }
-        }
-    }
+    TABLE_APPEND(names, TEXT(walk->name), TEXT(walk->group));
+    for (struct scalar key; json_key(walk->json, &key);)
+        continue;
 }
 
 /* Failing the trace and communication.json, the hash in the operator's name stands for its group. */
@@ -57,15 +47,8 @@ static bool name_other_groups(struct text_profile *profile, struct text_pool *po
 {
     struct arena *arena = profile->reading->arena;
     struct table *listed = table_new(arena, "names", "opName:text, groupName:text");
-    const char *path = text_path(profile, TEXT_COMMUNICATION, error);
-    if (path) {
-        struct json_stream *json = json_stream_open(profile->reading, path, error);
-        if (!json)
-            return false;
-        list_names(json, pool, listed);
-        if (!json_stream_finish(json, error))
-            return false;
-    }
+    if (!operators_walk(profile, TEXT_COMMUNICATION, list_name, listed, error) && error->kind != ERROR_LACKING)
+        return false;
     const uint32_t *found = table_lookup(arena, operators, listed, "opName");
     const struct text **names = table_texts(operators, "opName"), **groups = table_texts(operators, "groupName");
     const struct text **listed_groups = table_texts(listed, "groupName");
