@@ -1,21 +1,11 @@
 #include "recipes/group_id.h"
 
-uint64_t group_hash(const struct text *name)
-{
-    uint32_t high = 0, low = 0;
-    for (const unsigned char *at = (const unsigned char *)text_chars(name); *at;) {
-        uint32_t code = *at++;
-        if (code >= 0xc0)
-            for (code &= code >= 0xf0 ? 0x07 : code >= 0xe0 ? 0x0f : 0x1f; (*at & 0xc0) == 0x80; at++)
-                code = code << 6 | (*at & 0x3f);
-        high = high * 29 + code;
-        low = low * 131 + code;
-    }
-    return (uint64_t)high << 32 | low;
-}
-
 const struct text *group_id(struct arena *arena, const struct text *name)
 {
+    /* A text profile may know a group only by its hash. */
+    enum { FEWEST_HASH_DIGITS = 16 };
+    if (name && name->size >= FEWEST_HASH_DIGITS && strspn(name->chars, "0123456789") == name->size)
+        return text_new(arena, name->chars + name->size - 3, 3);
     uint64_t hash = group_hash(name);
     return text_printf(arena, hash < 1000 ? "%u" : "%03u", (unsigned)(hash % 1000));
 }

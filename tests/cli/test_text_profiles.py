@@ -48,7 +48,8 @@ def durations(run):
 def test_text_agrees_with_databases(tool, simulated, flags):
     text, databases = (tool.analyze(simulated(preset), MODES, *flags) for preset in ("small-text", "small"))
     assert_same(text, databases, (*TABLES, "ClusterTimeSummary"))
-    assert text.table("SlowRank") == databases.table("SlowRank")
+    assert text.table_names() == databases.table_names()
+    assert_same(text, databases, [name for name in databases.table_names() if name.startswith("SlowRank")])
 
 
 @pytest.mark.parametrize("layout", ["mindspore", "msprof"])
@@ -158,6 +159,7 @@ def test_real_text_agrees_with_the_profilers_own_statistics(tool, real):
         for row in run.table("ComputeOpPerRankStatsByOpType")
         if row["Rank"] == 0
     }
+    assert {row["GroupId"] for row in run.table("HcclGroupNameMap")} == {"586"}  # as in the operators' names
     rows = csv.DictReader((output / "api_statistic.csv").read_text().splitlines())
     assert calls == {row["API Name"]: int(row["Count"]) for row in rows}
     rows = csv.DictReader((output / "op_statistic.csv").read_text().splitlines())

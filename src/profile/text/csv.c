@@ -159,6 +159,25 @@ static void check_timestamps(const struct csv *csv, const struct present *presen
         input_fail(csv->input, "every %.*s has only 15 digits, " ROUNDED, (int)strcspn(headers, "|"), headers);
 }
 
+/* A line of units, or a remark below the table, has none of the required numbers. */
+static bool has_numbers(const struct csv *csv, const union cell *cells)
+{
+    size_t required = 0, missing = 0;
+    for (size_t i = 0; i < csv->count; i++) {
+        const struct csv_column *column = csv->present[i].column;
+        if (column->is_required && column->kind != CSV_TEXT) {
+            required++;
+            missing += cell_is_null(type_of(column->kind), cells[i]);
+        }
+    }
+    if (missing)
+        reading_note(csv->input->reading,
+                     missing < required ? "%s has rows that lack a time"
+                                        : "%s has rows with no times, which are left out",
+                     csv->input->name);
+    return !missing || missing < required;
+}
+
 static struct table *read_rows(struct csv *csv, const struct csv_column *columns)
 {
     struct arena *arena = csv->input->reading->arena;
@@ -175,7 +194,8 @@ static struct table *read_rows(struct csv *csv, const struct csv_column *columns
         if (is_data(csv)) {
             for (size_t i = 0; i < csv->count; i++)
                 cells[i] = parse_cell(csv, &csv->present[i]);
-            growing_add(table, cells, csv->count);
+            if (has_numbers(csv, cells))
+                growing_add(table, cells, csv->count);
         }
         csv->input->at += csv->row.size;
         csv->line += csv->row.line_count;

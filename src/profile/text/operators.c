@@ -1,7 +1,11 @@
 /* COMMUNICATION_OP and COMMUNICATION_TASK_INFO: from the trace, or the operators alone from the kernel list. */
+#include <inttypes.h>
+#include <jansson.h>
+
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "profile/group_hash.h"
 #include "profile/text/builder.h"
 #include "profile/text/operator_walk.h"
 #include "profile/text/tasks.h"
@@ -41,6 +45,29 @@ static void list_name(const struct operator_walk *walk, void *names)
         continue;
 }
 
+/* communication.json has only a group's hash. The metadata may have the name that gives it. */
+static void restore_names(struct text_profile *profile, struct table *listed)
+{
+    struct arena *arena = listed->arena;
+    struct table *known = table_new(arena, "groups", "groupName:text, full:text");
+    const struct table *metadata;
+    struct error ignored;
+    if (!text_get(profile, "META_DATA", &metadata, &ignored) || !metadata)
+        return;
+    metadata = table_where(arena, metadata, "name", text_is, "parallel_group_info");
+    json_t *groups = metadata->row_count ? json_loads(text_chars(table_texts(metadata, "value")[0]), 0, NULL) : NULL;
+    for (void *group = json_object_iter(groups); group; group = json_object_iter_next(groups, group)) {
+        const struct text *name = text_of(arena, json_object_iter_key(group));
+        TABLE_APPEND(known, TEXT(text_printf(arena, "%" PRIu64, group_hash(name))), TEXT(name));
+    }
+    json_decref(groups);
+    const uint32_t *found = table_lookup(arena, listed, known, "groupName");
+    const struct text **names = table_texts(listed, "groupName"), **full = table_texts(known, "full");
+    for (size_t row = 0; row < listed->row_count; row++)
+        if (found[row] != NO_ROW)
+            names[row] = full[found[row]];
+}
+
 /* Failing the trace and communication.json, the hash in the operator's name stands for its group. */
 static bool name_other_groups(struct text_profile *profile, struct text_pool *pool, struct table *operators,
                               struct error *error)
@@ -49,6 +76,7 @@ static bool name_other_groups(struct text_profile *profile, struct text_pool *po
     struct table *listed = table_new(arena, "names", "opName:text, groupName:text");
     if (!operators_walk(profile, TEXT_COMMUNICATION, list_name, listed, error) && error->kind != ERROR_LACKING)
         return false;
+    restore_names(profile, listed);
     const uint32_t *found = table_lookup(arena, operators, listed, "opName");
     const struct text **names = table_texts(operators, "opName"), **groups = table_texts(operators, "groupName");
     const struct text **listed_groups = table_texts(listed, "groupName");

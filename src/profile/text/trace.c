@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/cpu.h"
 #include "base/table.h"
+#include "profile/text/json_quick.h"
 
 enum { NAME_SLOTS = 256, MOST_OPEN = 4096, OWN_SCALARS = 3, SCALARS = OWN_SCALARS + MOST_TRACE_ARGS };
 
@@ -22,7 +23,7 @@ struct trace {
     uint8_t arg_slots[NAME_SLOTS]; /* a hash table of arg numbers, from 1 */
     struct held_event *current;
     struct held_event *open[MOST_OPEN]; /* B events; those past `open_count` are spare */
-    size_t open_count, event_count, unpaired_count;
+    size_t open_count, event_count, unpaired_count, timeless_count;
     bool is_irregular, has_list;
 };
 
@@ -138,12 +139,78 @@ static void deliver(struct trace *trace, int64_t duration_ns)
     if (event->start_ns == NULL_INT || duration_ns == NULL_INT ||
         __builtin_add_overflow(event->start_ns, duration_ns, &event->end_ns))
         event->end_ns = NULL_INT;
+    trace->timeless_count += event->phase == 'X' && event->end_ns == NULL_INT;
     if (event->phase == 'B')
         begin_span(trace);
     else if (event->phase == 'E')
         end_span(trace);
     else
         trace->visit(trace->context, event);
+}
+
+static ALWAYS_INLINE char *read_args_quickly(struct trace *trace, char *at)
+{
+    struct scalar key, value;
+    for (at = quick_space(at + 1); at && *at != '}'; at = quick_next(at)) {
+        if (!(at = quick_key(at, &key)))
+            return NULL;
+        size_t number = *slot_of(trace, key);
+        if (!(at = quick_value(at, number != 0, &value)))
+            return NULL;
+        if (number) {
+            trace->current->event.args[number - 1] = value;
+            trace->current->filled |= (uint64_t)1 << (OWN_SCALARS + number - 1);
+        }
+    }
+    return at ? at + 1 : NULL;
+}
+
+/* Comparing the text with each key, where read_members first looks for the key's end, lets the CPU run ahead. */
+#define TAKE_KEY(key) (!memcmp(at, "\"" key "\":", sizeof(key) + 2) && (at = quick_space(at + sizeof(key) + 2)))
+
+/* What read_members does, for an event that is plain and whole in the window; nothing is copied. False, with the
+ * input where it was, for any other. */
+static bool read_event_quickly(struct trace *trace)
+{
+    struct held_event *held = trace->current;
+    struct trace_event *event = &held->event;
+    struct scalar key, ignored, ts = {""}, dur = {""}, pid = {""}, tid = {""}, phase = {""};
+    char *at = quick_space(trace->json->input->at + 1);
+    clear(held);
+    held->filled = (1 << OWN_SCALARS) - 1;
+    while (at && *at != '}') {
+        if (TAKE_KEY("name"))
+            at = quick_value(at, true, &event->name);
+        else if (TAKE_KEY("pid"))
+            at = quick_value(at, true, &pid);
+        else if (TAKE_KEY("tid"))
+            at = quick_value(at, true, &tid);
+        else if (TAKE_KEY("ts"))
+            at = quick_value(at, true, &ts);
+        else if (TAKE_KEY("ph"))
+            at = quick_value(at, true, &phase);
+        else if (TAKE_KEY("dur"))
+            at = quick_value(at, true, &dur);
+        else if (TAKE_KEY("args"))
+            at = *at == '{' ? read_args_quickly(trace, at) : NULL;
+        else if (TAKE_KEY("cat"))
+            at = quick_value(at, true, &event->category);
+        else if (TAKE_KEY("id"))
+            at = quick_value(at, true, &event->id);
+        else if ((at = quick_key(at, &key)))
+            at = quick_value(at, false, &ignored);
+        at = at ? quick_next(at) : NULL;
+    }
+    /* A B event outlives the window. */
+    if (!at || !phase.size || *phase.chars == 'B')
+        return false;
+    trace->json->input->at = at + 1;
+    event->phase = *phase.chars;
+    event->pid = track_of(pid);
+    event->tid = track_of(tid);
+    event->start_ns = scalar_ns(ts);
+    deliver(trace, dur.size ? scalar_ns(dur) : NULL_INT);
+    return true;
 }
 
 /* Reads an object's members. True if it stopped inside a list of traceEvents, so that the object is no event. */
@@ -194,8 +261,7 @@ static void read_pieces(struct trace *trace)
         bool is_after_value = last == '{' || last == ']';
         if (c == '{') {
             trace->is_irregular |= is_after_value;
-            json_enter(json, '{');
-            if (read_members(trace))
+            if (!read_event_quickly(trace) && json_enter(json, '{') && read_members(trace))
                 c = '[', is_wrapped = true, depth++;
         } else if (c == '[' || c == ',' || c == ']') {
             trace->is_irregular |= c == '[' ? last != 0 : !depth || (c == ',' ? !is_after_value : last == ',');
@@ -244,6 +310,8 @@ bool trace_read(struct reading *reading, const char *path, const char *const *ar
         reading_note(reading, "%s has no closing bracket (was its export cut short?); every whole event is used", name);
     else if (trace->is_irregular)
         reading_note(reading, "%s has stray commas or brackets between its events; every whole event is used", name);
+    if (trace->timeless_count)
+        reading_note(reading, "%s has events whose ts or dur is missing or not a number", name);
     if (trace->unpaired_count + trace->open_count)
         reading_note(reading, "%s has B or E events with no partner, which are left out", name);
     return true;

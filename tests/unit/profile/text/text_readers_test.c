@@ -134,6 +134,7 @@ static void csv_numbers_are_read_or_refused(void **state)
         {"Start(us),Dur(us)\n1.736408883704643212E+15,1e3\n", "1736408883704643212,1000000"},
         {"Start(us),Dur(us)\n1.73641E+15,1\n", "line 2: Start(us) is \"1.73641E+15\", so a spreadsheet has rounded"},
         {"Start(us),Dur(us)\n1,\"1,892\"\n", "could be a fraction or thousands"},
+        {"x,Start(us),Dur(us)\nus,,\n3,1,2\n```\n", "1000,2000"},
         {"Start(us),Dur(us)\n1,2,3\n", "line 2 has 3 cells"},
         {"Start(us),Dur(us)\n1,fast\n", "not a number"},
         {"Start(us),Other\n1,2\n", "no header with a column \"Dur(us)\""},
@@ -195,10 +196,30 @@ static void traces_give_every_whole_event(void **state)
     }
 }
 
+/* A member that holds an array sends an event down the general path. */
+static void both_paths_give_the_same_events(void **state)
+{
+    uint64_t seed = 3;
+    struct buffer files[2] = {{.arena = *state}, {.arena = *state}};
+    for (int i = 0; i < 3000; i++) {
+        const char *space = (const char *[]){"", " ", "\n  "}[random_below(&seed, 3)];
+        const char *members = arena_printf(
+            *state, "\"ts\":%s\"%d.%03d\",%s\"ph\":\"X\",\"dur\":%s%d.5,\"args\":{\"s\":\"\\\"}\",%s\"k\":%d%s}}",
+            space, (int)random_below(&seed, 1 << 30), i % 1000, space, space, i, space, -i, space);
+        buffer_printf(&files[0], "%c{%s", i ? ',' : '[', members);
+        buffer_printf(&files[1], "%c{\"x\":[],%s", i ? ',' : '[', members);
+    }
+    struct reading reading = {*state, 1};
+    const char *quick = events_of(&reading, files[0].bytes, files[0].size);
+    assert_int_equal(reading.counts.rows, 3000);
+    assert_string_equal(quick, events_of(&reading, files[1].bytes, files[1].size));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(decimals_are_exact),
+        ARENA_TEST(both_paths_give_the_same_events),
         ARENA_TEST(vector_search_agrees_with_the_plain_one),
         ARENA_TEST(json_survives_any_window),
         ARENA_TEST(csv_survives_any_window),
