@@ -1,7 +1,10 @@
 """Custom recipes on each executor, through the cache, and on ranks that have no database."""
 
+from contextlib import closing
+
 import pytest
 
+from checker import readers
 from support.executors import EXECUTORS, analyze_on
 from support.outputs import assert_identical
 from support.ranks import alter, database_of, folder_of
@@ -77,3 +80,15 @@ def test_memory_is_read_from_text(tool, simulated, private_copy):
         [2, "PTA+GE", 1767225600000001151, (10 << 20) + 512, 20 << 20, None, 2]
     ]
     assert "profile_memory=True" in tool.run("query", "-d", profiles, "SELECT * FROM memory", "--allow_partial").stderr
+
+
+def test_a_raw_rank_gives_its_exports_rows(tool, real):
+    folder = real("raw-910b-matmul")
+    joined = """SELECT value, startNs, endNs FROM TASK JOIN COMPUTE_TASK_INFO USING (globalTaskId)
+        JOIN STRING_IDS ON id = name ORDER BY 2"""
+    with closing(readers.connect(folder / "expected/msprof.db")) as db:
+        expected = [list(row) for row in db.execute(joined)]
+    assert expected
+    (capture,) = folder.glob("PROF_*")
+    for sql in (joined, "SELECT name, startNs, endNs FROM kernels ORDER BY 2"):
+        assert [row[1:] for row in query(tool, capture, sql)] == expected
