@@ -32,7 +32,8 @@ static struct value value_of(struct text_pool *pool, sqlite3_stmt *rows, int col
 {
     int type = sqlite3_column_type(rows, column);
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
-        return type == SQLITE_FLOAT ? REAL(sqlite3_column_double(rows, column)) : INT(sqlite3_column_int64(rows, column));
+        return type == SQLITE_FLOAT ? REAL(sqlite3_column_double(rows, column))
+                                    : INT(sqlite3_column_int64(rows, column));
     const char *chars = (const char *)sqlite3_column_text(rows, column);
     return TEXT(chars ? text_intern(pool, chars, (size_t)sqlite3_column_bytes(rows, column)) : NULL);
 }

@@ -38,7 +38,7 @@ struct sqlite_writer *sqlite_writer_open(struct arena *arena, const char *path, 
               sqlite_writer_error(writer, error);
     ok = ok && sqlite_writer_exec(writer, error,
                                   "PRAGMA page_size=16384; "
-"PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; "
+                                  "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; "
                                   "PRAGMA secure_delete=OFF; PRAGMA trusted_schema=OFF; BEGIN");
     return ok ? writer : NULL;
 }
@@ -123,7 +123,7 @@ bool sqlite_writer_insert(struct sqlite_writer *writer, const char *name, const 
     size_t at_once = MIN_OF(MOST_PARAMETERS / table->column_count, (size_t)MOST_ROWS_AT_ONCE), row = 0;
     at_once = MIN_OF(at_once, table->row_count / STATEMENTS_TO_PAY);
     bool ok = (at_once < 2 || insert_rows(writer, name, table, at_once, &row, error)) &&
-           insert_rows(writer, name, table, 1, &row, error);
+              insert_rows(writer, name, table, 1, &row, error);
     if (table->row_count >= ROWS_TO_WRITE_BACK)
         file_start_sync(sqlite3_db_filename(writer->db, "main"));
     return ok;

@@ -15,7 +15,7 @@ static const struct table *read_rows(struct rank *rank, const char *table, const
 
 void identity_complete(struct arena *arena, struct location *location, const char *scratch_folder)
 {
-    if (location->form != FORM_DATABASE || location->node_count)
+    if (location->form == FORM_TEXT || location->node_count)
         return;
     struct reading reading = {arena_create(), 1, scratch_folder};
     struct rank *rank = rank_open(&reading, location);
@@ -38,7 +38,7 @@ void identity_complete(struct arena *arena, struct location *location, const cha
 void identity_devices(struct arena *arena, struct location *location, const char *scratch_folder)
 {
     enum { MOST_DEVICES = 64 };
-    if (location->form != FORM_DATABASE)
+    if (location->form == FORM_TEXT)
         return;
     struct reading reading = {arena_create(), 1, scratch_folder};
     const struct table *devices = read_rows(rank_open(&reading, location), "NPU_INFO", "id");
@@ -78,7 +78,7 @@ int64_t identity_world_size(const struct location *location, const char *scratch
         return location->world_size;
     struct reading reading = {arena_create(), 1, scratch_folder};
     struct rank *rank = rank_open(&reading, location);
-    int64_t size = location->form != FORM_RAW ? size_from_metadata(rank) : 0;
+    int64_t size = size_from_metadata(rank);
     if (size <= 0 && location->analysis)
         size = size_from_links(rank);
     arena_destroy(reading.arena);

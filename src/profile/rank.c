@@ -54,8 +54,9 @@ static struct source *open_source(struct rank *rank, bool is_analysis, struct er
 {
     struct lazy_source *lazy = is_analysis ? &rank->analysis : &rank->main;
     if (!lazy->source && !lazy->failure) {
-        lazy->source =
-            is_analysis ? database_source_open(rank->reading, rank->location->analysis, error) : open_main(rank, error);
+        lazy->source = !is_analysis               ? open_main(rank, error)
+                       : rank->location->analysis ? database_source_open(rank->reading, rank->location->analysis, error)
+                                                  : raw_source_open(rank->reading, rank->location, error);
         lazy->failure = lazy->source ? NULL : arena_copy(rank->reading->arena, error, 1, sizeof *error);
     }
     if (lazy->failure)
@@ -66,7 +67,10 @@ static struct source *open_source(struct rank *rank, bool is_analysis, struct er
 static struct source *source_of(struct rank *rank, const char *table, struct error *error)
 {
     bool is_analysis = !strncmp(table, "CommAnalyzer", strlen("CommAnalyzer")) || !strcmp(table, "StepTraceTime");
-    return open_source(rank, is_analysis && rank->location->analysis, error);
+    const struct location *location = rank->location;
+    /* An export leaves out what `msprof --analyze` would add, which the raw records beside it still give. */
+    bool is_exported = location->layout == LAYOUT_MSPROF && location->form == FORM_DATABASE;
+    return open_source(rank, is_analysis && (location->analysis || (is_exported && raw_is_present(location))), error);
 }
 
 static struct cached_table *find_cached(struct rank *rank, const char *name)

@@ -190,6 +190,18 @@ static struct table *describe(struct source *source, struct error *error)
     return columns;
 }
 
+bool raw_is_present(const struct location *location)
+{
+    struct arena *arena = arena_create();
+    struct error ignored;
+    struct slices slices;
+    const char *folder = raw_folder_in(arena, location->path, &ignored);
+    bool is_present =
+        folder && slices_list(arena, path_join(arena, folder, "host/data"), "", &slices, &ignored) && slices.count;
+    arena_destroy(arena);
+    return is_present;
+}
+
 struct source *raw_source_open(struct reading *reading, const struct location *location, struct error *error)
 {
     const char *folder = raw_folder_in(reading->arena, location->path, error);

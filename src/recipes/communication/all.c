@@ -28,7 +28,7 @@ static const struct result_spec BASE_INFO = {"ClusterBaseInfo", "base_info.csv",
 static bool map_host(struct mapper *mapper)
 {
     const struct location *location = mapper->location;
-    if (location->form != FORM_DATABASE || is_analysis_only(location))
+    if (location->form == FORM_TEXT || is_analysis_only(location))
         return true;
     const struct table *host = map_read(mapper, &HOST);
     struct table *devices = host ? map_read(mapper, &RANK_DEVICES) : NULL;
