@@ -57,6 +57,11 @@ static bool has_lost_digits(const char *plain, size_t size)
            exponent > (point ? mark - point - 1 : 0);
 }
 
+static enum column_type type_of(enum csv_kind kind)
+{
+    return kind == CSV_TEXT ? COLUMN_TEXT : kind == CSV_REAL ? COLUMN_REAL : COLUMN_INT;
+}
+
 static void parse_number(struct csv *csv, struct present *present, struct csv_cell cell, union cell *value)
 {
     enum csv_kind kind = present->column->kind;
@@ -66,6 +71,7 @@ static void parse_number(struct csv *csv, struct present *present, struct csv_ce
     if (spelling == SPELLING_WRONG ||
         !(kind == CSV_REAL ? number_parse_real(plain, size, &value->r)
                            : decimal_parse(plain, size, kind == CSV_INT ? 0 : 3, &value->i))) {
+        *value = cell_null(type_of(kind));
         if (!means_nothing(cell))
             input_fail(csv->input, "%s, which is not a number in range", describe_cell(csv, present, cell));
     } else if (kind == CSV_TIMESTAMP && has_lost_digits(plain, size)) {
@@ -73,11 +79,6 @@ static void parse_number(struct csv *csv, struct present *present, struct csv_ce
     } else if (!present->examples[spelling]) {
         present->examples[spelling] = describe_cell(csv, present, cell);
     }
-}
-
-static enum column_type type_of(enum csv_kind kind)
-{
-    return kind == CSV_TEXT ? COLUMN_TEXT : kind == CSV_REAL ? COLUMN_REAL : COLUMN_INT;
 }
 
 static union cell parse_cell(struct csv *csv, struct present *present)

@@ -151,6 +151,16 @@ static void csv_numbers_are_read_or_refused(void **state)
     }
 }
 
+static void a_real_that_is_not_there_is_null(void **state)
+{
+    static const struct csv_column COLUMNS[] = {{"a", "A", CSV_REAL, true}, {"b", "B", CSV_REAL}, {0}};
+    static const char FILE_TEXT[] = "A,B\n-,-\n1.5,N/A\n";
+    struct reading reading = {*state, 1};
+    struct error error;
+    assert_table(*state, csv_read(&reading, file_of(*state, FILE_TEXT, strlen(FILE_TEXT)), COLUMNS, &error), "1.5,");
+    assert_int_equal(reading.note_count, 1);
+}
+
 static void list_event(void *seen, const struct trace_event *event)
 {
     buffer_printf(seen, "%c%lld-%lld%.*s ", event->phase, (long long)event->start_ns, (long long)event->end_ns,
@@ -219,6 +229,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(decimals_are_exact),
+        ARENA_TEST(a_real_that_is_not_there_is_null),
         ARENA_TEST(both_paths_give_the_same_events),
         ARENA_TEST(vector_search_agrees_with_the_plain_one),
         ARENA_TEST(json_survives_any_window),
