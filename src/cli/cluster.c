@@ -116,6 +116,8 @@ static const struct error *analyze(struct arena *arena, struct run *run, const s
     bool ok = staging_check(arena, request.job->results_folder, error) &&
               analysis_run(arena, &request, &finished->outcome, &run->stats, error);
     progress_bar_erase(request.progress);
+    if (request.executor->release && !has(run, "each_capture"))
+        request.executor->release(request.executor);
     if (!ok || blocking_failure(&finished->outcome))
         return ok ? blocking_failure(&finished->outcome) : error;
     outcome_add_reports(arena, &finished->outcome);

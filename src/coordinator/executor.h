@@ -16,6 +16,8 @@ struct executor {
     /* The shards come largest first. Returns when each has been finished, or fails the run. */
     bool (*run)(struct executor *executor, const struct wave *wave, const struct shard *shards, size_t count,
                 struct receiver *receiver, struct error *error);
+    /* May be NULL. No more waves will come, so what it holds on other nodes can go while the results are written. */
+    void (*release)(struct executor *executor);
     bool is_paused; /* `run` failed only because another process is to go on from here */
 };
 

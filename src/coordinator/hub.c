@@ -229,17 +229,23 @@ void hub_hand_back(struct hub *hub)
     hub->has_keeper = !pthread_create(&hub->keeper, NULL, keep, hub);
 }
 
-static void dismiss(void *resource)
+void hub_dismiss(struct hub *hub)
 {
-    struct hub *hub = resource;
     hub_take_over(hub);
     if (hub->options.key_file)
         unlink(hub->options.key_file);
+    hub->options.key_file = NULL;
     link_linger(hub->link, FAREWELL_MS);
     for (size_t i = 0; i < hub->peer_count; i++) {
         hub_send(hub, hub->peers[i], (struct message){SAY_BYE});
         arena_destroy(hub->peers[i]->arena);
     }
+    hub->peer_count = 0;
+}
+
+static void dismiss(void *hub)
+{
+    hub_dismiss(hub);
 }
 
 struct hub *hub_create(struct arena *arena, const struct hub_options *options, struct hub_listener *listener,

@@ -43,6 +43,8 @@ struct hub *hub_create(struct arena *arena, const struct hub_options *options, s
  * hub's own does, so that the workers know that we are alive; the listener is then called from that thread. */
 void hub_take_over(struct hub *hub);
 void hub_hand_back(struct hub *hub);
+/* Tells the workers to leave, for good. */
+void hub_dismiss(struct hub *hub);
 /* Waits briefly, and handles what has happened. True a few times a second, for the caller's own timers. */
 bool hub_step(struct hub *hub);
 /* Fills in the session. A peer that cannot be reached is dropped in a later step. */

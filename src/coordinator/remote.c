@@ -289,6 +289,11 @@ static bool run(struct executor *executor, const struct wave *wave, const struct
     return ok;
 }
 
+static void release(struct executor *executor)
+{
+    hub_dismiss(SELF(executor, executor)->hub);
+}
+
 bool remote_search(struct executor *executor, struct arena *arena, const char *path, size_t expected_nodes,
                    struct search *search, struct blind_spots *blind_spots, struct error *error)
 {
@@ -318,7 +323,7 @@ struct executor *remote_executor_create(struct arena *arena, const struct hub_op
                                         const struct resources *resources, struct error *error)
 {
     struct remote *self = ARENA_NEW(arena, struct remote);
-    *self = (struct remote){{run},
+    *self = (struct remote){{run, release},
                             {joined, left, heard},
                             {settle, cancel},
                             arena_child(arena),

@@ -200,7 +200,7 @@ static size_t find_slow(const struct scheduler *self, size_t worker)
 
 static size_t choose(struct scheduler *self, size_t number)
 {
-    enum { PLENTY_A_SLOT = 8 };
+    enum { PLENTY_A_SLOT = 2 };
     const struct worker_state *worker = &self->workers[number];
     bool has_free_slot = worker->held < worker->slots;
     if (worker->has_suspect || worker->held == LEASES_A_SLOT * worker->slots)

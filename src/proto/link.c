@@ -18,7 +18,8 @@
 #define FUNCTIONS(X) \
     X(zmq_ctx_new) X(zmq_ctx_term) X(zmq_socket) X(zmq_close) X(zmq_setsockopt) X(zmq_getsockopt) X(zmq_bind) \
     X(zmq_connect) X(zmq_send) X(zmq_recv) X(zmq_msg_init) X(zmq_msg_recv) X(zmq_msg_close) X(zmq_msg_data) \
-    X(zmq_msg_size) X(zmq_msg_more) X(zmq_curve_keypair) X(zmq_z85_decode) X(zmq_strerror)
+    X(zmq_msg_size) X(zmq_msg_more) X(zmq_curve_keypair) X(zmq_z85_decode) X(zmq_strerror) \
+    X(zmq_msg_init_size) X(zmq_msg_send)
 // clang-format on
 
 enum { KEY_BYTES = 32, ROUTE_BYTES = 5, RECONNECT_MS = 50, BACKLOG = 4096 };
@@ -180,16 +181,32 @@ static bool send_frame(struct link *link, void *socket, const void *bytes, size_
     return sent >= 0;
 }
 
+/* Built in libzmq's own buffer, so that a chunk is copied once. */
+static bool send_message(struct link *link, const struct message *message)
+{
+    size_t head_size;
+    const char *head = message_encode_head(link->outgoing, message, &head_size);
+    zmq_msg_t frame;
+    if (link->api.zmq_msg_init_size(&frame, head_size + message->size))
+        fatal("out of memory for a message of %zu bytes", message->size);
+    char *content = mempcpy(link->api.zmq_msg_data(&frame), head, head_size);
+    if (message->size)
+        memcpy(content, message->bytes, message->size);
+    arena_reset(link->outgoing);
+    int sent;
+    while ((sent = link->api.zmq_msg_send(&frame, link->socket, ZMQ_DONTWAIT)) < 0 && errno == EINTR) {
+    }
+    link->api.zmq_msg_close(&frame);
+    return sent >= 0;
+}
+
 bool link_send(struct link *link, route to, const struct message *message)
 {
     uint8_t id[ROUTE_BYTES] = {0};
     memcpy(id + 1, &to, sizeof to);
     pthread_mutex_lock(&link->lock);
-    size_t size;
-    const char *bytes = message_encode(link->outgoing, message, &size);
     bool ok = (!link->gate || send_frame(link, link->socket, id, sizeof id, ZMQ_SNDMORE)) &&
-              send_frame(link, link->socket, bytes, size, 0);
-    arena_reset(link->outgoing);
+              send_message(link, message);
     /* Sending can use up the signal that another thread's link_wait is polling for. */
     if (!link->gate && has_input(link, link->socket))
         link_wake(link);

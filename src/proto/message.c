@@ -1,7 +1,5 @@
 #include "proto/message.h"
 
-#include <string.h>
-
 #include "proto/wire.h"
 
 enum { MOST_NUMBERS = 5 };
@@ -20,7 +18,7 @@ static const size_t NUMBERS[MESSAGE_TYPES][MOST_NUMBERS + 1] = {
     [SAY_DONE] = {AT(lease)},
 };
 
-const char *message_encode(struct arena *arena, const struct message *message, size_t *size)
+const char *message_encode_head(struct arena *arena, const struct message *message, size_t *size)
 {
     const size_t *numbers = NUMBERS[message->type];
     size_t count = 0;
@@ -34,9 +32,7 @@ const char *message_encode(struct arena *arena, const struct message *message, s
     for (size_t i = 0; i < count; i++)
         wire_int(&wire, *(const int64_t *)((const char *)message + numbers[i]));
     wire_string(&wire, message->text);
-    char *payload = wire_binary(&wire, message->size);
-    if (message->size)
-        memcpy(payload, message->bytes, message->size);
+    msgpack_pack_bin(&wire.packer, message->size);
     *size = wire.buffer.size;
     return wire.buffer.bytes;
 }

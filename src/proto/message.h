@@ -41,7 +41,8 @@ struct message {
     size_t size;
 };
 
-const char *message_encode(struct arena *arena, const struct message *message, size_t *size);
+/* All but the content of `bytes`, which is to follow. */
+const char *message_encode_head(struct arena *arena, const struct message *message, size_t *size);
 /* False if the bytes are not a message. The message's `bytes` point into them. */
 bool message_decode(struct arena *arena, const char *bytes, size_t size, struct message *message);
 

@@ -30,7 +30,9 @@ struct shelf {
     const char *prefix;    /* of its packs' names; NULL for a task that is never cached */
     struct entry *entries; /* ordered by key */
     size_t count;
-    int fd; /* of this process's pack, or -1 */
+    pthread_mutex_t lock; /* of this process's pack */
+    char *new_path;
+    int fd; /* -1 until something is added */
 };
 
 struct cache {
@@ -38,10 +40,10 @@ struct cache {
     uint64_t limit_bytes;
     time_t opened_at;
     struct shelf shelves[MOST_TASKS];
-    pthread_mutex_t lock; /* of the shelves' `fd`s, and what follows */
+    atomic_bool is_full;
+    pthread_mutex_t lock; /* of what follows */
     struct arena *scratch;
     uint64_t untrimmed_bytes;
-    bool is_full;
 };
 
 struct aged_pack {
@@ -88,7 +90,8 @@ static void trim(struct cache *cache)
         else
             kept_bytes += packs[i].size_bytes;
     }
-    cache->is_full |= ours_bytes > cache->limit_bytes - 2 * (cache->limit_bytes / TRIMS_A_LIMIT);
+    if (ours_bytes > cache->limit_bytes - 2 * (cache->limit_bytes / TRIMS_A_LIMIT))
+        cache->is_full = true;
     cache->untrimmed_bytes = 0;
     arena_reset(arena);
 }
@@ -153,7 +156,8 @@ struct cache *cache_open(struct arena *arena, const struct resources *resources,
         if (task_round(&wave->tasks[task])->writes_files)
             continue;
         struct shelf *shelf = &cache->shelves[task];
-        *shelf = (struct shelf){prefix_of(arena, wave, task), .fd = -1};
+        *shelf = (struct shelf){prefix_of(arena, wave, task), .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1};
+        shelf->new_path = arena_printf(arena, "%s/%sXXXXXX" SUFFIX, cache->folder, shelf->prefix);
         for (size_t i = 0; i < count; i++)
             if (!strncmp(files[i].name, shelf->prefix, strlen(shelf->prefix)))
                 index_pack(arena, shelf, path_join(arena, cache->folder, files[i].name));
@@ -199,16 +203,16 @@ const char *cache_find(struct cache *cache, struct arena *arena, size_t task, st
 void cache_add(struct cache *cache, size_t task, struct fingerprint shard, const char *bytes, size_t size)
 {
     struct shelf *shelf = &cache->shelves[task];
-    if (!shelf->prefix || size > cache->limit_bytes / TRIMS_A_LIMIT)
+    if (!shelf->prefix || cache->is_full || size > cache->limit_bytes / TRIMS_A_LIMIT)
         return;
+    pthread_mutex_lock(&shelf->lock);
+    if (shelf->fd < 0 && !cache->is_full)
+        shelf->fd = mkostemps(shelf->new_path, strlen(SUFFIX), O_CLOEXEC);
+    if (shelf->fd < 0 || !pack_append(shelf->fd, shard, bytes, size))
+        cache->is_full = true;
+    pthread_mutex_unlock(&shelf->lock);
     pthread_mutex_lock(&cache->lock);
-    if (!cache->is_full && shelf->fd < 0)
-        shelf->fd = mkostemps(arena_printf(cache->scratch, "%s/%sXXXXXX" SUFFIX, cache->folder, shelf->prefix),
-                              strlen(SUFFIX), O_CLOEXEC);
-    if (!cache->is_full) {
-        cache->is_full = shelf->fd < 0 || !pack_append(shelf->fd, shard, bytes, size);
-        if ((cache->untrimmed_bytes += size) >= cache->limit_bytes / TRIMS_A_LIMIT)
-            trim(cache);
-    }
+    if ((cache->untrimmed_bytes += size) >= cache->limit_bytes / TRIMS_A_LIMIT)
+        trim(cache);
     pthread_mutex_unlock(&cache->lock);
 }

@@ -21,6 +21,16 @@ static char *damaged(struct arena *arena, uint64_t *random, const char *bytes, s
     return copy;
 }
 
+static const char *message_encode(struct arena *arena, const struct message *message, size_t *size)
+{
+    struct buffer whole = {.arena = arena};
+    const char *head = message_encode_head(arena, message, size);
+    buffer_append(&whole, head, *size);
+    buffer_append(&whole, message->bytes, message->size);
+    *size = whole.size;
+    return whole.bytes;
+}
+
 static void messages_come_back(void **state)
 {
     uint64_t random = 1;
