@@ -96,7 +96,8 @@ static struct analysis_request request_for(struct arena *arena, const struct run
 {
     const struct plan *plan = &run->plan;
     struct job *job = ARENA_NEW(arena, struct job);
-    *job = (struct job){run->venue.search.root, results_folder(arena, run, capture), plan->step_id, plan->exports};
+    *job = (struct job){run->venue.search.root, results_folder(arena, run, capture), plan->step_id, plan->exports,
+                        run->venue.search.archive_facts};
     return (struct analysis_request){.job = job,
                                      .capture = capture,
                                      .rank_list = plan->rank_list,

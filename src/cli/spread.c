@@ -38,6 +38,11 @@ bool spread_is_wanted(const struct settings *flags)
     return settings_given(flags, "slurm") || settings_given(flags, "listen") || settings_given(flags, "local_workers");
 }
 
+bool spread_misses_scratch(const struct settings *flags)
+{
+    return (settings_given(flags, "slurm") || settings_given(flags, "listen")) && !settings_given(flags, "scratch");
+}
+
 static bool is_address(const char *text)
 {
     const char *colon = strrchr(text, ':');

@@ -12,14 +12,15 @@ static bool start_workers(const struct invocation *invocation, const struct plan
            (venue->executor = remote_executor_create(invocation->arena, options, &plan->resources, error));
 }
 
-/* An unpacked copy is this process's own, and goes with it. Returns what cannot work on one, or NULL. */
+/* An unpacked copy lies in this process's scratch folder, and goes with it. Returns what cannot work on one, or NULL.
+ */
 static const char *needs_unpacked(const struct plan *plan, bool is_spread)
 {
     for (size_t i = 0; i < plan->choice.count; i++)
         for (size_t round = 0; round < MOST_ROUNDS; round++)
             if (plan->choice.modes[i].recipe->rounds[round].writes_files)
                 return plan->choice.modes[i].recipe->name;
-    return is_spread ? "a run on several processes" : NULL;
+    return is_spread ? "a job array, or workers with no shared --scratch" : NULL;
 }
 
 static bool search_here(struct arena *arena, const struct plan *plan, bool is_spread, struct search *search,
@@ -27,7 +28,8 @@ static bool search_here(struct arena *arena, const struct plan *plan, bool is_sp
 {
     const char *path = plan->profiling_path, *obstacle = needs_unpacked(plan, is_spread);
     if (!obstacle)
-        return search_with_archives(arena, path, plan->resources.threads, plan->resources.scratch_folder, search, error);
+        return search_with_archives(arena, path, plan->resources.threads, plan->resources.scratch_folder, search,
+                                    error);
     bool ok = search_profiles(arena, path, plan->resources.threads, search, error);
     if (ok ? search->archive_count && !search->count : path_is_archive(path) && path_exists(path))
         return error_set_kind(error, ERROR_USAGE, "for %s, unpack the archive first", obstacle);
@@ -39,7 +41,7 @@ static bool find_here(const struct invocation *invocation, const struct plan *pl
 {
     struct arena *arena = invocation->arena;
     struct search *search = &venue->search;
-    if (!search_here(arena, plan, venue->executor || spread_is_wanted(&invocation->flags), search, error))
+    if (!search_here(arena, plan, venue->executor || spread_misses_scratch(&invocation->flags), search, error))
         return false;
     for (size_t i = 0; plan->shards_by_device && i < search->count; i++)
         identity_devices(arena, &search->locations[i], plan->resources.scratch_folder);

@@ -9,7 +9,7 @@
 #define SELF(pointer, member) ((struct remote *)((char *)(pointer)-offsetof(struct remote, member)))
 
 /* Of --memory, what may be on its way, and as much again what is being put together. */
-enum { TRANSIT_DIVISOR = 8, LEAST_CREDIT = 4 << 10, MOST_CREDIT = 16 << 20 };
+enum { TRANSIT_DIVISOR = 8, LEAST_CREDIT = 4 << 10, MOST_CREDIT = 1 << 20 };
 
 struct lease_state {
     struct transfer transfer;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/buffer.h"
 #include "base/parallel.h"
 #include "profile/unpack.h"
 
@@ -51,6 +52,13 @@ static bool search_inside(struct arena *arena, struct search outside, size_t thr
     for (size_t i = 0; i < outside.archive_count; i++)
         all[i] = (struct packed){outside.archives[i], folder_for(arena, root, outside.root, outside.archives[i]),
                                  .error = ARENA_NEW(arena, struct error)};
+    struct buffer facts = {.arena = arena};
+    for (size_t i = 0; i < outside.archive_count; i++) {
+        struct stat status = {0};
+        stat(all[i].path, &status);
+        buffer_printf(&facts, "%s %lld %lld.%09ld\n", all[i].path, (long long)status.st_size,
+                      (long long)status.st_mtime, status.st_mtim.tv_nsec);
+    }
     parallel_for(threads, outside.archive_count, unpack_one, all);
     for (size_t i = 0; i < outside.archive_count; i++) {
         if (!all[i].is_unpacked) {
@@ -66,6 +74,7 @@ static bool search_inside(struct arena *arena, struct search outside, size_t thr
                          all->path, outside.archive_count > 1 ? " or the archives beside it" : "",
                          search->archive_count ? ". Archives inside an archive are not opened" : "");
     search->archive_folder = outside.root;
+    search->archive_facts = buffer_string(&facts);
     for (size_t i = 0; i < outside.archive_count; i++)
         if (all[i].left_out)
             ARENA_PUSH(arena, search->notes, search->note_count,

@@ -15,6 +15,7 @@ struct search {
     size_t note_count;
     const char **archives; /* seen, and not opened: see profile/archives.h */
     size_t archive_count;
+    const char *archive_facts;  /* the path, size and time of each that was unpacked */
     const char *archive_folder; /* where the archives lie, if `root` is only their copy in the scratch folder */
 };
 

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <limits.h>
+#include <malloc.h>
 #include <netdb.h>
 #include <poll.h>
 #include <pthread.h>
@@ -81,6 +82,9 @@ static struct link *create(struct arena *arena, int type, int64_t most_bytes, st
     struct link *link = ARENA_NEW(arena, struct link);
     if (!dynlib_load((const char *[]){"libzmq.so.5", NULL}, NAMES, &link->api, error))
         return NULL;
+    /* libzmq allocates and frees several buffers for each chunk. By default each would be faulted in afresh. */
+    mallopt(M_MMAP_THRESHOLD, 4 * CHUNK_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 128 * CHUNK_BYTES);
     link->outgoing = arena_child(arena);
     link->incoming = arena_child(arena);
     link->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -205,8 +209,8 @@ bool link_send(struct link *link, route to, const struct message *message)
     uint8_t id[ROUTE_BYTES] = {0};
     memcpy(id + 1, &to, sizeof to);
     pthread_mutex_lock(&link->lock);
-    bool ok = (!link->gate || send_frame(link, link->socket, id, sizeof id, ZMQ_SNDMORE)) &&
-              send_message(link, message);
+    bool ok =
+        (!link->gate || send_frame(link, link->socket, id, sizeof id, ZMQ_SNDMORE)) && send_message(link, message);
     /* Sending can use up the signal that another thread's link_wait is polling for. */
     if (!link->gate && has_input(link, link->socket))
         link_wake(link);

@@ -13,4 +13,5 @@ struct job {
     const char *results_folder; /* cluster_analysis_output */
     int64_t step_id;
     unsigned exports;
+    const char *archives; /* if `root` is an unpacked copy: the path, size and time of each archive. Else NULL */
 };

@@ -25,16 +25,19 @@ static void write_task(struct wire *wire, const struct task *task)
 /* Only a map that writes files is told where the results go, so that -o is in no cache key. */
 static void write_job(struct wire *wire, const struct job *job, bool writes_files)
 {
-    wire_array(wire, 4);
+    wire_array(wire, 5);
     wire_string(wire, job->root);
     wire_string(wire, writes_files ? job->results_folder : NULL);
     wire_int(wire, job->step_id);
     wire_int(wire, job->exports);
+    wire_string(wire, job->archives);
 }
 
 void task_write(struct wire *wire, const struct job *job, const struct task *task)
 {
-    write_job(wire, job, task_round(task)->writes_files);
+    struct job lasting = *job;
+    lasting.root = job->archives ? NULL : job->root; /* an unpacked copy has another name in each run */
+    write_job(wire, &lasting, task_round(task)->writes_files);
     write_task(wire, task);
 }
 
@@ -111,6 +114,7 @@ bool wave_decode(struct arena *arena, const char *recipe_path, const char *bytes
     job->results_folder = wire_read_optional(&fields, arena);
     job->step_id = wire_read_int(&fields, EVERY_STEP, INT64_MAX);
     job->exports = (unsigned)wire_read_int(&fields, 0, UINT16_MAX);
+    job->archives = wire_read_optional(&fields, arena);
     *wave = (struct wave){job, .skips_cache = wire_read_int(&reader, 0, 1)};
     struct wire_reader tasks = wire_read_array(&reader);
     if (!ok || tasks.left > MOST_TASKS)

@@ -65,6 +65,16 @@ def test_any_file_of_a_text_rank_counts(simulated, private_copy, cached):
         assert stats["shards_cached"] == 7 * stats["shards_mapped"] > 0
 
 
+@pytest.mark.parametrize("flags", [(), ("--local_workers", 2)])
+def test_an_archive_is_known_by_its_own_size_and_time(simulated, private_copy, cached, tmp_path, flags):
+    profiles = private_copy(simulated("small"))
+    archive = shutil.make_archive(tmp_path / "job", "tar", profiles)
+    assert [cached(archive, *flags, modes="hccl_sum")["shards_mapped"] for _ in range(2)] == [8, 0]
+    alter(database_of(profiles, 3), "UPDATE COMMUNICATION_OP SET endNs = endNs + 1")
+    shutil.make_archive(tmp_path / "job", "tar", profiles)
+    assert cached(archive, *flags, modes="hccl_sum")["shards_mapped"] == 8
+
+
 def test_other_flags_are_other_entries(simulated, cached):
     for flags in ((), ("--step_id", 5), ("--step_id", 6), ("--exclude_op_name",)):
         assert cached(simulated("small"), *flags, modes="compute_op_sum")["shards_mapped"] == 8
