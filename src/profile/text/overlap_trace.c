@@ -1,6 +1,6 @@
 #include "profile/text/overlap_trace.h"
 
-#include "profile/text/json_stream.h"
+#include "profile/text/trace.h"
 
 enum part { COMPUTING, EXPOSED, COMMUNICATION, FREE, RECEIVE, PARTS };
 
@@ -15,55 +15,22 @@ static enum part part_of(struct scalar name)
 }
 
 /* Whole nanoseconds add up exactly in a double. */
-static void add_event(struct json_stream *json, double ns[PARTS])
+static void add_event(void *context, const struct trace_event *event)
 {
-    enum part part = PARTS;
-    int64_t duration_ns = NULL_INT;
-    for (struct scalar key; json_key(json, &key);) {
-        if (scalar_is(key, "name"))
-            part = part_of(json_scalar(json));
-        else if (scalar_is(key, "dur"))
-            duration_ns = scalar_ns(json_scalar(json));
-    }
-    if (part != PARTS && duration_ns != NULL_INT && !json->input->failure)
+    double *ns = context;
+    enum part part = part_of(event->name);
+    int64_t duration_ns;
+    if (part != PARTS && event->start_ns != NULL_INT && event->end_ns != NULL_INT &&
+        !__builtin_sub_overflow(event->end_ns, event->start_ns, &duration_ns))
         ns[part] += (double)duration_ns;
-}
-
-/* The exporter joins lists as text, so there may be several, and commas to spare. */
-static void add_events(struct json_stream *json, double ns[PARTS])
-{
-    for (char c; (c = json_peek(json)) == '[' || c == ']' || c == ',' || c == '{';) {
-        if (json_enter(json, '{'))
-            add_event(json, ns);
-        else
-            json->input->at++;
-    }
-}
-
-static bool add_file(struct reading *reading, const char *path, double ns[PARTS], struct error *error)
-{
-    struct json_stream *json = json_stream_open(reading, path, error);
-    if (!json)
-        return false;
-    if (!json_enter(json, '{')) {
-        add_events(json, ns);
-    } else {
-        for (struct scalar key; json_key(json, &key);)
-            for (bool is_list = scalar_is(key, "traceEvents") && json_enter(json, '['); is_list && json_item(json);)
-                json_enter(json, '{') ? add_event(json, ns) : (void)json_scalar(json);
-    }
-    if (json_stream_finish(json, error))
-        return true;
-    if (json->is_cut_short)
-        reading_note(reading, "its timeline was cut short, so its step times may be too low");
-    return json->is_cut_short;
 }
 
 bool overlap_trace_build(struct text_profile *profile, struct error *error)
 {
     double ns[PARTS] = {0};
     for (size_t i = 0; i < profile->files.of[TEXT_TRACE].count; i++)
-        if (!add_file(profile->reading, profile->files.of[TEXT_TRACE].paths[i], ns, error))
+        if (!trace_read(profile->reading, profile->files.of[TEXT_TRACE].paths[i], (const char *[]){NULL}, add_event, ns,
+                        error))
             return false;
     double whole_ns = ns[COMPUTING] + ns[EXPOSED] + ns[FREE];
     if (whole_ns == 0)

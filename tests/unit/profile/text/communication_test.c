@@ -127,10 +127,9 @@ static void random_files_give_their_rows(void **state)
 
 static void a_timeline_in_pieces_gives_one_step(void **state)
 {
-    static const char TRACE[] =
-        "[{\"name\": \"Computing\", \"dur\": 5}, {\"dur\": \"1.5\", \"name\": \"Free\"},]["
-        "{\"name\": \"Communication\", \"dur\": 3.5}, {\"name\": \"hcom_receive_1\", \"dur\": 1}, "
-        "{\"name\": \"Communication(Not Overlapped)\", \"dur\": 2.5}, {\"name\": \"Free\", \"dur\": 7";
+#define EVENT(name, us) "{\"ph\": \"X\", \"ts\": \"100\", \"name\": \"" name "\", \"dur\": " #us "}, "
+    static const char TRACE[] = "[" EVENT("Computing", 5) EVENT("Free", 1.5) "][" EVENT("Communication", 3.5)
+        EVENT("hcom_receive_1", 1) EVENT("Communication(Not Overlapped)", 2.5) "{\"name\": \"Free\", \"dur\": 7";
     struct arena *arena = *state;
     struct error error;
     const char *path = path_join(arena, temporary_folder(arena), "trace");
