@@ -67,16 +67,30 @@ struct intervals intervals_subtract(struct arena *arena, struct intervals a, str
     return intervals_intersect(arena, a, gaps);
 }
 
-int64_t intervals_length_within(struct intervals set, struct interval window)
+static size_t first_ending_after(struct intervals set, int64_t time_ns)
 {
     size_t low = 0, high = set.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (set.items[middle].end_ns <= window.start_ns)
+        if (set.items[middle].end_ns <= time_ns)
             low = middle + 1;
         else
             high = middle;
     }
+    return low;
+}
+
+struct intervals intervals_touching(struct intervals set, struct interval window)
+{
+    size_t first = first_ending_after(set, window.start_ns), end = first_ending_after(set, window.end_ns);
+    end += end < set.count && set.items[end].start_ns < window.end_ns;
+    return window.start_ns < window.end_ns && first < end ? (struct intervals){set.items + first, end - first}
+                                                          : (struct intervals){0};
+}
+
+int64_t intervals_length_within(struct intervals set, struct interval window)
+{
+    size_t low = first_ending_after(set, window.start_ns);
     uint64_t length = 0;
     for (; window.start_ns < window.end_ns && low < set.count && set.items[low].start_ns < window.end_ns; low++)
         length += (uint64_t)MIN_OF(set.items[low].end_ns, window.end_ns) -

@@ -19,6 +19,8 @@ struct intervals intervals_from(struct arena *arena, const int64_t *starts_ns, c
 struct intervals intervals_union(struct arena *arena, struct intervals a, struct intervals b);
 struct intervals intervals_intersect(struct arena *arena, struct intervals a, struct intervals b);
 struct intervals intervals_subtract(struct arena *arena, struct intervals a, struct intervals b);
+/* Those that have some time in `window`, uncut. They are a view of the set. */
+struct intervals intervals_touching(struct intervals set, struct interval window);
 int64_t intervals_length(struct intervals set);
 /* How much of the set lies in `window`. */
 int64_t intervals_length_within(struct intervals set, struct interval window);

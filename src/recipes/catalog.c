@@ -31,6 +31,7 @@
     X(p2p_pairing) \
     X(pp_chart) \
     X(export_summary) \
+    X(diagnose) \
     /* end of the list */
 // clang-format on
 

@@ -66,6 +66,38 @@ struct table *reduce_of_rank(const struct reducer *reducer, struct arena *arena,
     return table ? packed_unpack(arena, table, reducer->partials[index]->bytes) : NULL;
 }
 
+struct table *reduce_rows_of_rank(const struct reducer *reducer, struct arena *arena, const char *name, int64_t rank,
+                                  size_t first, size_t count)
+{
+    size_t index = rank_set_index(reducer->ranks, rank);
+    const struct packed_table *packed =
+        index < reducer->partial_count ? partial_table(reducer->partials[index], name) : NULL;
+    if (!packed || first > packed->row_count)
+        return NULL;
+    count = MIN_OF(count, packed->row_count - first);
+    struct table *table = packed_new_table(arena, packed, count);
+    packed_append_rows(packed, reducer->partials[index]->bytes, first, count, table);
+    return table;
+}
+
+struct table *reduce_gather_rows(const struct reducer *reducer, struct arena *arena, const char *name,
+                                 const size_t *firsts, const size_t *counts)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < reducer->partial_count; i++)
+        total += counts[i];
+    struct table *table = NULL;
+    for (size_t i = 0; i < reducer->partial_count; i++) {
+        const struct packed_table *packed = partial_table(reducer->partials[i], name);
+        if (!packed || firsts[i] + counts[i] > packed->row_count)
+            fatal("rank %lld emitted too few rows of %s", (long long)reducer->partials[i]->header.rank, name);
+        table = table ? table : packed_new_table(arena, packed, total);
+        packed_append_rows(packed, reducer->partials[i]->bytes, firsts[i], counts[i], table);
+    }
+    store_release_pages(reducer->store);
+    return table;
+}
+
 struct combination {
     struct stream stream;
     size_t count, table_count;

@@ -39,6 +39,12 @@ struct reducer {
 struct table *reduce_gather(struct reducer *reducer, const char *name);
 /* One rank's, in an arena of the caller's choice. */
 struct table *reduce_of_rank(const struct reducer *reducer, struct arena *arena, const char *name, int64_t rank);
+/* For walking a long table that has no key: at most `count` of one rank's rows, from `first` on. */
+struct table *reduce_rows_of_rank(const struct reducer *reducer, struct arena *arena, const char *name, int64_t rank,
+                                  size_t first, size_t count);
+/* The same for each of `ranks`, as one table. Every rank must have emitted these rows. */
+struct table *reduce_gather_rows(const struct reducer *reducer, struct arena *arena, const char *name,
+                                 const size_t *firsts, const size_t *counts);
 
 /* Runs on several threads at once, so it allocates only from `arena`, and only reads `context`. What it returns must
  * have the key columns, and what it makes of one key must not depend on which other keys share the partition. */

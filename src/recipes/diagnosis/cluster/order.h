@@ -1,0 +1,18 @@
+/* An order in which a window can be played: each start and each end that a rank waits for comes after its causes. */
+#pragma once
+
+#include "recipes/diagnosis/cluster/window.h"
+
+struct move {
+    uint32_t row;
+    uint32_t after; /* for a start: the background operator before it on its stream, or NO_ROW */
+    bool is_end;
+};
+
+struct order {
+    struct move *moves;
+    size_t count;
+};
+
+/* It follows the dependencies and uses no clock. Where wrong matches would deadlock, the earliest goes on alone. */
+struct order order_find(const struct cluster *cluster, const struct window *window);
