@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from simulator import random_jobs
-from simulator.cli import simulate
 
 BLAMING_CAUSES = frozenset({"slow_compute", "frequency_drop", "host_stall", "slow_link", "late_arrival"})
 SAVING_TOLERANCE = 0.15
@@ -49,8 +48,7 @@ def make_case(root: Path, seed: int, is_faulty: bool) -> Case:
     if not answers.exists():
         shutil.rmtree(folder, ignore_errors=True)
         job = random_jobs.faulty_job(seed) if is_faulty else random_jobs.healthy_job(seed)
-        simulate(job, profiles)
-        (profiles / "truth.json").rename(folder / "truth.json")
+        random_jobs.write(job, profiles)
         faults = [
             fault.describe() | {"saving_ns": random_jobs.saving_ns(job, fault)} for fault in random_jobs.planted(job)
         ]

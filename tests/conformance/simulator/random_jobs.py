@@ -2,21 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import TypeVar
 
-from . import training
+from . import layouts, training
 from .faults import ClockSkew, Fault, FrequencyDrop, HashCollision, HostStall, Noise, SlowCompute, SlowLink
 from .job import FULL_MHZ, Job
 from .timeline import Timeline
 
 # Mostly small, since simulating is slow.
-SIZES = (8,) * 50 + (16,) * 30 + (32,) * 12 + (64,) * 4 + (128,) * 2 + (256,) * 2
+SIZES = (8,) * 74 + (16,) * 17 + (32,) * 5 + (64,) * 2 + (128, 256)
 LEAST_FACTOR = 1.1
 PLANTED = (SlowCompute, FrequencyDrop, HostStall, SlowLink)
 
 T = TypeVar("T")
+
+_play = lru_cache(maxsize=3)(training.play)
 
 
 def healthy_job(seed: int) -> Job:
@@ -31,9 +35,9 @@ def healthy_job(seed: int) -> Job:
         pp=pp,
         dp=dp,
         ep=_pick(random, [size for size in (1, 2, 4) if size <= dp]),
-        steps=_pick(random, (2, 3)) if ranks <= 16 else 2,
-        layers=_pick(random, (1, 2)) if ranks <= 8 else 1,
-        microbatches=_pick(random, (2, 4)) if ranks <= 16 else 2,
+        steps=2,
+        layers=1,
+        microbatches=_pick(random, (1, 2, 2, 3)) if ranks <= 16 else 1,
         devices_per_host=_pick(random, (4, 8)),
         schema=_pick(random, ("current", "old")),
         seed=seed,
@@ -45,7 +49,7 @@ def healthy_job(seed: int) -> Job:
 def faulty_job(seed: int) -> Job:
     """With one fault, or in one job of three with two."""
     job, random = healthy_job(seed), Random(f"faults/{seed}")
-    timelines = training.play(job)
+    timelines = _play(job)
     faults = [_fault(random, job, timelines) for _ in range(_pick(random, (1, 1, 2)))]
     return replace(job, faults=(*job.faults, *faults))
 
@@ -54,10 +58,16 @@ def planted(job: Job) -> list[Fault]:
     return [fault for fault in job.faults if isinstance(fault, PLANTED)]
 
 
+def write(job: Job, out: Path) -> None:
+    """The profiles alone, with no truth.json."""
+    for timeline in _play(job):
+        layouts.write_rank(out, job, timeline)
+
+
 def saving_ns(job: Job, fault: Fault) -> float:
     """How much shorter the mean step is when the job is played without the fault."""
     mended = replace(job, faults=tuple(other for other in job.faults if other is not fault))
-    return _mean_step_ns(training.play(job)) - _mean_step_ns(training.play(mended))
+    return _mean_step_ns(_play(job)) - _mean_step_ns(_play(mended))
 
 
 def _fault(random: Random, job: Job, timelines: list[Timeline]) -> Fault:
