@@ -2,6 +2,7 @@
 
 #include "base/aggregate.h"
 #include "base/bisect.h"
+#include "base/cpu.h"
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
@@ -60,8 +61,9 @@ static bool emit_steps(struct mapper *mapper, const struct activity *activity)
         return false;
     frequencies = table_between(arena, table_drop_nulls(arena, frequencies, "timestampNs"), "freq", 1, INT32_MAX);
     frequencies = table_sort(arena, frequencies, "timestampNs");
-    struct table *steps = table_new(arena, "steps", "Rank, Step, StepNs, ComputeNs, FusedNs, ExposedCommunicationNs, "
-                                                    "FreeNs, FrequencyMhz:real, idle, start, rows");
+    struct table *steps = table_new(arena, "steps",
+                                    "Rank, Step, StepNs, ComputeNs, FusedNs, ExposedCommunicationNs, "
+                                    "FreeNs, FrequencyMhz:real, idle, start, rows");
     const int64_t *places = table_ints(activity->operators, "at");
     for (size_t at = 0, row = 0; at < marked->row_count; at++) {
         size_t first_row = row;
@@ -84,12 +86,21 @@ static bool emit_steps(struct mapper *mapper, const struct activity *activity)
         } else if (activity->detail == DETAIL_ARRIVALS) {
             compute = fused = exposed = free = NULL_INT;
         }
-        TABLE_APPEND(steps, INT(mapper->rank), INT(table_ints(marked, "step")[at]), INT(length), INT(compute), INT(fused),
-                     INT(exposed), INT(free), REAL(mean_mhz(frequencies, activity->compute, step)), INT(idle),
-                     INT(step.start_ns), INT(row - first_row));
+        TABLE_APPEND(steps, INT(mapper->rank), INT(table_ints(marked, "step")[at]), INT(length), INT(compute),
+                     INT(fused), INT(exposed), INT(free), REAL(mean_mhz(frequencies, activity->compute, step)),
+                     INT(idle), INT(step.start_ns), INT(row - first_row));
     }
     map_emit(mapper, "steps", steps);
     return true;
+}
+
+/* Of "[0, 1]". It has the whole job's ranks, on every rank, so they are counted and not read. */
+VECTORISED static int64_t list_length(const struct text *list)
+{
+    int64_t commas = 0;
+    for (size_t i = 0; i < list->size; i++)
+        commas += list->chars[i] == ',';
+    return list->size > strlen("[]") ? commas + 1 : NULL_INT;
 }
 
 static void emit_slots(struct mapper *mapper, const struct activity *activity, const struct transfers *transfers,
@@ -109,7 +120,8 @@ static void emit_slots(struct mapper *mapper, const struct activity *activity, c
         role[slot] = row == NO_ROW ? NULL : table_texts(roles, "role")[row];
         places[slot] = transfers->place[slot] != NULL_INT || row == NO_ROW ? transfers->place[slot]
                                                                            : table_ints(roles, "place")[row];
-        sizes[slot] = MAX_OF(transfers->size[slot], row == NO_ROW ? NULL_INT : table_ints(roles, "size")[row]);
+        sizes[slot] =
+            MAX_OF(transfers->size[slot], row == NO_ROW ? NULL_INT : list_length(table_texts(roles, "ranks")[row]));
     }
     const int64_t *slot_of = table_ints(chain, "slot"), *kinds = table_ints(chain, "kind");
     table_add_constant(slots, "sends", INT(0));
@@ -130,7 +142,8 @@ static void emit_links(struct mapper *mapper, const struct activity *activity, c
         slots[row] = slot_of[ops[row]];
         steps[row] = ids[places[ops[row]]];
     }
-    struct table *links = table_aggregate(mapper->arena, rows, "slot, peer, step, " TRANSFER_CLASS, "bytes=sum(bytes), ns=sum(ns)");
+    struct table *links =
+        table_aggregate(mapper->arena, rows, "slot, peer, step, " TRANSFER_CLASS, "bytes=sum(bytes), ns=sum(ns)");
     table_add_constant(links, "rank", INT(mapper->rank));
     map_emit(mapper, "links", links);
 }
