@@ -121,14 +121,14 @@ static void join_pool(struct pool *pool, enum fault_kind kind)
     } else if (kind == FAULT_LINK) {
         take_hubs(pool);
     } else {
+        if (rotates(pool))
+            take(pool, EXTENT_ROTATES, comes_and_goes, pool->faults[0]);
         for (size_t i = 0; kind != FAULT_MORE_WORK && i < pool->count; i++) {
             if (is_whole_node(pool, pool->faults[i])) {
                 take(pool, EXTENT_NODE, shares_host, pool->faults[i]);
                 i = SIZE_MAX;
             }
         }
-        if (rotates(pool))
-            take(pool, EXTENT_ROTATES, comes_and_goes, pool->faults[0]);
     }
     while (pool->count) {
         bool is_last = pool->cases->count - first_case + 1 >= MOST_CASES_OF_A_KIND;
