@@ -24,13 +24,19 @@ static bool continues_character(char byte)
     return (byte & 0xc0) == 0x80;
 }
 
-/* A character's code is its UTF-8 bytes: only equality matters. */
+/* A character's code is its UTF-8 bytes: only equality matters. The first byte, which likeness_bound counts by, stays
+ * the lowest however many follow it in text that is not valid. */
+static uint32_t extend_code(uint32_t code, char byte)
+{
+    return (code & 0xff) | ((code & ~0xffU) | (uint8_t)byte) << 8;
+}
+
 static struct word split_characters(struct arena *arena, const struct text *text)
 {
     struct word word = {ARENA_ARRAY(arena, uint32_t, MIN_OF((size_t)text->size, (size_t)LONGEST))};
     for (size_t i = 0; i < text->size; i++) {
         if (word.size && continues_character(text->chars[i]))
-            word.codes[word.size - 1] = word.codes[word.size - 1] << 8 | (uint8_t)text->chars[i];
+            word.codes[word.size - 1] = extend_code(word.codes[word.size - 1], text->chars[i]);
         else if (word.size < LONGEST)
             word.codes[word.size++] = (uint8_t)text->chars[i];
         else

@@ -31,6 +31,11 @@ static const char *find_info(struct arena *arena, const char *folder)
     return found;
 }
 
+const char *chip_file(struct arena *arena, const struct location *location)
+{
+    return find_info(arena, location->path);
+}
+
 /* The collector writes some numbers as strings. */
 static double number_in(const json_t *object, const char *key)
 {
@@ -44,7 +49,7 @@ static double number_in(const json_t *object, const char *key)
 bool chip_read(struct arena *arena, const struct location *location, struct chip *chip, struct error *error)
 {
     enum { MOST_BYTES = 16 << 20 };
-    const char *path = find_info(arena, location->path);
+    const char *path = chip_file(arena, location);
     if (!path)
         return error_set_kind(error, ERROR_LACKING,
                               "the chip's peak is not known: there is no PROF_*/device_N/info.json.N");

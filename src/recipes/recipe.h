@@ -17,6 +17,7 @@ struct round {
     /* Lets --shard_by device split the round. The map then runs on each device's piece (`devices.is_piece`). This gets
      * the pieces' tables, end to end, as `inputs`, reads nothing else, and emits what the whole rank's map would. */
     bool (*join)(struct mapper *mapper);
+    bool reads_chip; /* the map uses profile/chip.h, so that file is part of its cache key */
 };
 
 struct recipe {

@@ -7,6 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "profile/chip.h"
 #include "profile/search.h"
 #include "worker/orders.h"
 
@@ -103,6 +104,17 @@ struct fingerprint fingerprint_of_shard(struct arena *arena, const struct job *j
     wire_int(&wire, location->form);
     wire_int(&wire, (int64_t)shard->piece);
     add_rank_files(&wire, location);
+    return fingerprint_of_bytes(wire.buffer.bytes, wire.buffer.size);
+}
+
+struct fingerprint fingerprint_with_chip(struct arena *arena, struct fingerprint shard, const struct location *location)
+{
+    const char *path = chip_file(arena, location);
+    struct wire wire;
+    wire_init(&wire, arena);
+    fingerprint_write(&wire, shard);
+    if (path)
+        add_file(&wire, path);
     return fingerprint_of_bytes(wire.buffer.bytes, wire.buffer.size);
 }
 

@@ -18,6 +18,9 @@ struct fingerprint fingerprint_of_task(struct arena *arena, const struct job *jo
 /* Who the rank is, and the name, size, time and SQLite change counter of each file that a map can read. It has no
  * device or inode number, which would differ from node to node. */
 struct fingerprint fingerprint_of_shard(struct arena *arena, const struct job *job, const struct shard *shard);
+/* That, for a round that `reads_chip`, whose file lies among the raw records, which the above leaves out. */
+struct fingerprint fingerprint_with_chip(struct arena *arena, struct fingerprint shard,
+                                         const struct location *location);
 
 void fingerprint_write(struct wire *wire, struct fingerprint fingerprint);
 struct fingerprint fingerprint_parse(struct wire_reader *reader);

@@ -75,11 +75,15 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
     uint64_t cacheable = workplace->cache ? shard->tasks & ((writing & -writing) - 1) : 0;
     struct fingerprint key =
         cacheable ? fingerprint_of_shard(reading.arena, wave->job, shard) : (struct fingerprint){0};
+    struct fingerprint keys[MOST_TASKS];
     struct made_partial made[MOST_TASKS];
     for (size_t i = 0; i < wave->task_count; i++) {
         made[i] = (struct made_partial){i};
+        keys[i] = cacheable >> i & 1 && task_round(&wave->tasks[i])->reads_chip
+                      ? fingerprint_with_chip(reading.arena, key, shard->location)
+                      : key;
         if (cacheable >> i & 1)
-            made[i].bytes = cache_find(workplace->cache, reading.arena, i, key, &made[i].size);
+            made[i].bytes = cache_find(workplace->cache, reading.arena, i, keys[i], &made[i].size);
         if (!(made[i].is_cached = made[i].bytes != NULL) && shard->tasks >> i & 1)
             round_expect(task_round(&wave->tasks[i]), wave->job, profile);
     }
@@ -91,7 +95,7 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
             continue;
         bool is_lasting = !made[i].is_cached && run_task(arena, wave, shard, &reading, profile, &made[i]);
         if ((ok = interrupt_check(error)) && is_lasting && cacheable >> i & 1)
-            cache_add(workplace->cache, i, key, made[i].bytes, made[i].size);
+            cache_add(workplace->cache, i, keys[i], made[i].bytes, made[i].size);
         ok = ok && sink(context, &made[i], error);
         arena_reset(workplace->map_arena);
         if (writing >> i & 1)

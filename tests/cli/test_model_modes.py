@@ -149,6 +149,17 @@ def test_without_a_peak_there_is_a_rate_but_no_mfu(tool, tmp_path, chip, kind, s
     assert said in run.stderr
 
 
+def test_a_changed_chip_is_not_answered_from_the_cache(tool, tmp_path):
+    ranges = [("mfu_flops", f"{int(PEAK * 1e-6)}-matmul", 0, 50)]
+    write_model(tmp_path / "in", ranges, [("mm", 5, [("MatMul", 4000, "BF16")])])
+    (info,) = tmp_path.rglob("info.json.0")
+    for cores, mfu in [(20, 0.25), (5, 1)]:
+        if cores != 20:
+            info.write_text(info.read_text().replace("20", str(cores)))
+        run = tool.analyze(tmp_path / "in", "operator_mfu", home=tmp_path / "home")
+        assert [row["MFU"] for row in run.table("RangeMFU")] == [pytest.approx(mfu)]
+
+
 def calibrate(tool, layers, *flags, **options):
     ranges = [("Model", 0, 100), ("Linear", 10, 20), ("Attention", 30, 40), ("Router", 50, 60)]
     path = layers.parent / "gpu.sqlite"

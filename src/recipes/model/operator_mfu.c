@@ -138,5 +138,5 @@ const struct recipe operator_mfu_recipe = {
     .version = 1,
     .folder = "OperatorMfu",
     .results = {&KERNELS, &MODULES, &RANGES},
-    .rounds = {{{LAUNCH_NEEDS, &KERNEL_SHAPES}, map, reduce}},
+    .rounds = {{{LAUNCH_NEEDS, &KERNEL_SHAPES}, map, reduce, .reads_chip = true}},
 };

@@ -15,6 +15,7 @@ static void counts_the_longest_blocks_first(void **state)
     assert_true(of(*state, "diet", "tide") == 0.5);
     assert_true(of(*state, "Qwen3MoeAttention", "Qwen3MoeFlashAttention") == 34.0 / 39);
     assert_true(of(*state, "注意力", "注意") == 0.8);
+    assert_true(of(*state, "a\xa3\xa3\xa3\xa3", "b\xa3\xa3\xa3\xa3") == 0);
     assert_true(of(*state, "", "") == 1 && of(*state, "a", "") == 0);
 }
 
