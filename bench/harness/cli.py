@@ -64,6 +64,7 @@ def _report(chosen: list[Work], setup: Setup) -> int:
             print(f"{work.name}: {error}", file=sys.stderr)
         else:
             tables[work.method].append(row)
+            print(" ", *row.values(), sep="  ", file=sys.stderr, flush=True)
 
     print(f"Simulated profiles; {_processor()}; cores: {setup.cores}; timed runs of each: {setup.repeat}; warm cache.")
     for method, rows in tables.items():

@@ -12,6 +12,7 @@ from .versus import Versus
 
 _FOUR_RANKS = ("--rank_list", "0,1,2,3")  # where the peer takes minutes for all sixteen
 _TWO_RANKS = ("--rank_list", "0,1")
+_TWO_STAGES = ("--rank_list", "0,8")
 _GPU_BASELINE = ("--baseline_profiling_path", "{input}/gpu_baseline.sqlite")  # it has two devices
 
 _TIMES = ("ClusterCommunicationTime", "ClusterCommunicationBandwidth")
@@ -52,8 +53,9 @@ WORK: list[Work] = [
     Versus("calibrate_npu_gpu", "bench", speedup=50, flags=(*_GPU_BASELINE, *_TWO_RANKS)),
     # The peer tries each range against each task, which takes it minutes for a whole rank.
     Versus("mstx2commop", "bench-none", speedup=50, flags=("--step_id", "5", *_TWO_RANKS)),
-    Versus("p2p_pairing", "bench", speedup=50, writes_input=True),
-    Versus("pp_chart", "bench", speedup=50, writes_input=True),
+    # Comparing the changed databases takes the checker half a minute for each rank.
+    Versus("p2p_pairing", "bench", speedup=50, flags=_TWO_STAGES, writes_input=True),
+    Versus("pp_chart", "bench", speedup=50, flags=_TWO_STAGES, writes_input=True),
     Versus("export_summary", "bench", speedup=50, flags=_FOUR_RANKS, writes_input=True),
     Everything("bench", speedup=100),  # after the modes, whose times it reuses
     SqlRecipe("hccl_sum_sql", "hccl_sum", "bench", ("HcclAllRankStats", "HcclPerRankStats"), speedup=5),
