@@ -12,6 +12,7 @@ from .process import SAMPLE_INTERVAL_MS, BenchError, show_times
 from .setup import Analysis, PeerTime, Row, Setup, verdict
 
 _MIB = 1 << 20
+_PATIENCE_S = 75
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,10 @@ class Versus:
     def method(self) -> str:
         start = "Both tools run with `--export_type db`, each time into a new folder, and their results must agree. "
         if not self.alternates:
-            return start + "The peer runs once, between our runs. Our time is the median and the range."
+            return start + (
+                "The peer runs once, between our runs; our time is the median and the range. The peer is stopped "
+                f"after {_PATIENCE_S} s; then its results cannot be compared, and the figures are lower bounds (≥)."
+            )
         return start + (
             "They run alternately; times are the median and the range. Before those, an untimed run of each gives the "
             "peak memory: ours is the kernel's maximum RSS; the peer is several processes, so its figure is the peak "
@@ -47,26 +51,26 @@ class Versus:
         actual = _results(profiles, ours)
 
         peer = setup.peers(*arguments)
-        peer_bytes, peer_s = (peer.peak_pss_bytes(), []) if self.alternates else (0, [peer.wall_s()])
-        expected = _results(profiles, peer)
-        if not has_content(expected):
-            raise BenchError(f"the peer gave no result:\n{peer.log_tail()}")
-        if problems := list(differences(expected, actual)):
-            raise BenchError("\n".join(["the results do not agree", *problems]))
+        peer_bytes = peer.peak_pss_bytes() if self.alternates else 0
+        once_s = None if self.alternates else peer.wall_s_within(_PATIENCE_S)
+        peer_s = [] if self.alternates else [once_s or _PATIENCE_S]
+        bound = "" if self.alternates or once_s else "≥ "
+        if not bound:
+            _require_agreement(_results(profiles, peer), actual, peer)
         our_s = []
         for _ in range(setup.repeat):
             if self.alternates:
                 peer_s.append(setup.peers(*arguments).wall_s())
             our_s.append(setup.ours(*arguments).wall_s())
-        setup.peer_times[self.name] = PeerTime(median(peer_s), is_whole=not self.flags)
+        setup.peer_times[self.name] = PeerTime(median(peer_s), is_whole=not self.flags and not bound)
 
         speedup = median(peer_s) / median(our_s)
         row = {
             "Mode": f"`{' '.join([self.mode, *self.flags])}`",
             "Preset": f"`{self.preset}`",
-            "Peer, ms": show_times(peer_s),
+            "Peer, ms": bound + (show_times(peer_s) if len(peer_s) > 1 else f"{1000 * peer_s[0]:,.0f}"),
             "Ours, ms": show_times(our_s),
-            "Speed-up": f"{speedup:.1f}×",
+            "Speed-up": f"{bound}{speedup:.1f}×",
             "Ours, MiB": f"{our_bytes / _MIB:,.1f}",
         }
         targets = [verdict(f"{self.speedup:g}×", speedup >= self.speedup)]
@@ -79,3 +83,10 @@ class Versus:
 
 def _results(pristine: Path, run: Analysis) -> Results:
     return rules.normalize(snapshot.take(pristine, run.profiles, run.output), run.profiles)
+
+
+def _require_agreement(expected: Results, actual: Results, peer: Analysis) -> None:
+    if not has_content(expected):
+        raise BenchError(f"the peer gave no result:\n{peer.log_tail()}")
+    if problems := list(differences(expected, actual)):
+        raise BenchError("\n".join(["the results do not agree", *problems]))

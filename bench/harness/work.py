@@ -27,7 +27,6 @@ WORK: list[Work] = [
     Versus("communication_bottleneck", "bench", speedup=50),
     Versus("all", "bench", speedup=50),
     Versus("all", "wide", speedup=50),
-    # The peer takes many minutes over this one's links: give it --repeat 1.
     Versus("all", "wide-text", speedup=50),
     Versus("communication_time", "bench", speedup=50),
     Versus("communication_matrix", "bench", speedup=50),
