@@ -1,6 +1,7 @@
 """What is measured. A new benchmark of a known kind is one more line."""
 
 from .floor import Floor
+from .raw import Export, FromRaw
 from .recipe import SqlRecipe
 from .scaling import Scaling
 from .scan import Scan
@@ -68,5 +69,9 @@ WORK: list[Work] = [
     ReduceShare(copies=10),
     ReduceShare(copies=10, flags=("--memory", "256M")),
     Trace(size_mb=1000, mb_per_s=500, spare_mb=100),
+    Export("raw-910b-matmul", speedup=20, memory_share=1 / 5),
+    Export("raw-devices", speedup=20, memory_share=1 / 5),
+    FromRaw("hccl_sum", "HcclPerRankStats", speedup=100),
+    FromRaw("compute_op_sum", "ComputeOpPerRankStatsByOpType", speedup=100),
     Scan("bench", rows_per_s=80e6),
 ]

@@ -66,6 +66,19 @@ static bool build_torch_api(struct derived *derived, struct error *error)
     return true;
 }
 
+static bool build_api_types(struct derived *derived, struct error *error)
+{
+    (void)error;
+    struct arena *arena = derived->capture->arena;
+    struct table *table = table_new(arena, "ENUM_API_TYPE", "id, name:text");
+    const struct enum_item *lists[] = {ENUM_API_TYPE, ENUM_FRAMEWORK_API_TYPE};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct enum_item *item = lists[i]; item->name; item++)
+            TABLE_APPEND(table, INT(item->value), TEXT(text_of(arena, item->name)));
+    put(derived, table);
+    return true;
+}
+
 static bool build_metadata(struct derived *derived, struct error *error)
 {
     (void)error;
@@ -97,6 +110,7 @@ const struct derived_table DERIVED_TABLES[] = {
     {"STEP_TIME", 0, true, build_step_time},
     {"PYTORCH_API", RAW_APIS | RAW_MARKS, true, build_torch_api},
     {"CONNECTION_IDS", RAW_APIS | RAW_MARKS, true, build_torch_api},
+    {"ENUM_API_TYPE", 0, true, build_api_types},
     {"META_DATA", 0, true, build_metadata},
     {0},
 };

@@ -3,6 +3,7 @@
 #include "profile/db/scan.h"
 #include "profile/raw/derived.h"
 #include "profile/raw/tables.h"
+#include "profile/raw/torch_api.h"
 
 struct raw_source {
     struct source source;
@@ -136,6 +137,21 @@ static struct table *lacking(const char *name, struct error *error)
     return NULL;
 }
 
+static struct table *project_derived(const struct raw_source *self, const struct table *whole,
+                                     const struct field *fields, size_t count)
+{
+    struct arena *arena = self->capture->arena;
+    struct table *table = table_with_rows(arena, whole->name, whole->row_count);
+    for (const struct field *field = fields; field < fields + count; field++) {
+        bool may_hold_ids = field->type == COLUMN_TEXT && !strcmp(whole->name, "PYTORCH_API");
+        union cell *texts = may_hold_ids ? torch_api_texts(self->capture, whole, field->name) : NULL;
+        const struct table *plain = texts ? NULL : source_project(arena, whole, field, 1);
+        if (texts || plain->column_count)
+            table_add_column(table, field->key, field->type, texts ? texts : plain->columns->cells);
+    }
+    return table;
+}
+
 static struct table *read_table(struct source *source, const char *name, const struct field *fields, size_t count,
                                 struct error *error)
 {
@@ -146,12 +162,15 @@ static struct table *read_table(struct source *source, const char *name, const s
             decode(self, derived->parts, error) ? derived_read(&self->derived, derived, error) : NULL;
         if (!whole)
             return NULL;
-        return whole->row_count ? source_project(self->capture->arena, whole, fields, count) : lacking(name, error);
+        return whole->row_count ? project_derived(self, whole, fields, count) : lacking(name, error);
     }
     const struct raw_table *table = RAW_TABLES;
     while (table->name && strcmp(table->name, name) != 0)
         table++;
     if (table->name && !decode(self, table->parts, error))
+        return NULL;
+    const struct derived_table *torch = derived_find(&self->derived, "PYTORCH_API");
+    if (torch && !strcmp(name, "STRING_IDS") && !derived_read(&self->derived, torch, error)) /* which adds to them */
         return NULL;
     size_t row_count = table->name ? count_rows(self, table) : 0;
     return row_count ? collect(self, table, row_count, fields, count) : lacking(name, error);

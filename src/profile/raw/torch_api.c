@@ -5,6 +5,8 @@
 /* torch_npu keeps the queue's ids apart from CANN's by this. */
 #define FIRST_QUEUE_CONNECTION ((int64_t)5 << 28)
 
+enum { TYPE_OPERATOR = 50001, TYPE_QUEUE = 50002, TYPE_MSTX = 50004 };
+
 /* Finds the innermost range of a thread around a time. */
 struct range_index {
     const struct torch_ranges *ranges;
@@ -92,32 +94,51 @@ static void link_calls(struct linker *linker, const struct raw_capture *capture)
     }
 }
 
-static void add_queue(struct torch_tables *tables, const struct framework *framework, const struct torch_ranges *ranges,
-                      const char *verb)
+struct row_writer {
+    struct raw_capture *capture;
+    const struct framework *framework;
+    struct torch_tables tables;
+    struct keymap ids; /* by the address of a text, which the reader has interned */
+};
+
+static int64_t id_of(struct row_writer *writer, const char *prefix, const struct text *text)
 {
-    struct arena *arena = tables->apis->arena;
-    const struct text *type = text_of(arena, "queue");
-    struct keymap named = {arena}; /* the first row with each name, which the reader has interned */
+    if (!text && !*prefix)
+        return NULL_INT;
+    uint32_t *id = keymap_at(&writer->ids, (uint64_t)(uintptr_t)text << 8 | (uint8_t)*prefix);
+    if (*id == NO_ROW)
+        *id = name_of(&writer->capture->names, arena_printf(writer->ids.arena, "%s%s", prefix, text_chars(text)));
+    return *id;
+}
+
+static void add_row(struct row_writer *writer, const struct torch_range *range, const char *prefix, bool is_linked,
+                    int type)
+{
+    struct table *apis = writer->tables.apis;
+    bool is_operator = type != TYPE_QUEUE;
+    TABLE_APPEND(apis, INT(range->start_ns), INT(range->end_ns), INT(writer->framework->pid << 32 | range->thread),
+                 INT(is_linked ? (int64_t)apis->row_count : NULL_INT), INT(id_of(writer, prefix, range->name)),
+                 INT(is_operator ? range->sequence : NULL_INT), INT(is_operator ? range->forward_thread : NULL_INT),
+                 INT(id_of(writer, "", range->types)), INT(id_of(writer, "", range->shapes)), INT(NULL_INT), INT(type));
+}
+
+static void add_queue(struct row_writer *writer, const struct torch_ranges *ranges, const char *prefix)
+{
     for (const struct torch_range *range = ranges->items; range < ranges->items + ranges->count; range++) {
-        uint32_t *row = keymap_at(&named, (uintptr_t)range->name);
-        const struct text *name = *row == NO_ROW ? text_printf(arena, "%s@%s", verb, text_chars(range->name))
-                                                 : table_texts(tables->apis, "name")[*row];
-        *row = (uint32_t)tables->apis->row_count;
-        TABLE_APPEND(tables->connections, INT(*row), INT(FIRST_QUEUE_CONNECTION + range->correlation));
-        TABLE_APPEND(tables->apis, INT(range->start_ns), INT(range->end_ns), INT(framework->pid << 32 | range->thread),
-                     INT(*row), TEXT(name), INT(NULL_INT), INT(NULL_INT), TEXT(NULL), TEXT(NULL), INT(NULL_INT),
-                     TEXT(type));
+        TABLE_APPEND(writer->tables.connections, INT(writer->tables.apis->row_count),
+                     INT(FIRST_QUEUE_CONNECTION + range->correlation));
+        add_row(writer, range, prefix, true, TYPE_QUEUE);
     }
 }
 
-struct torch_tables torch_tables_build(const struct raw_capture *capture, const struct framework *framework)
+struct torch_tables torch_tables_build(struct raw_capture *capture, const struct framework *framework)
 {
     struct arena *arena = capture->arena, *scratch = arena_temporary(arena);
     const struct torch_ranges *operators = &framework->operators;
     struct torch_tables tables = {
         table_new(arena, "PYTORCH_API",
-                  "startNs, endNs, globalTid, connectionId, name:text, sequenceNumber, fwdThreadId, "
-                  "inputDtypes:text, inputShapes:text, callchainId, type:text"),
+                  "startNs, endNs, globalTid, connectionId, name, sequenceNumber, fwdThreadId, "
+                  "inputDtypes, inputShapes, callchainId, type"),
         table_new(arena, "CONNECTION_IDS", "id, connectionId")};
     struct linker linker = {framework,
                             index_ranges(scratch, operators),
@@ -129,17 +150,31 @@ struct torch_tables torch_tables_build(const struct raw_capture *capture, const 
         *keymap_at(&linker.enqueue_of_correlation, (uint64_t)framework->enqueues.items[i].correlation) = (uint32_t)i;
     link_calls(&linker, capture);
 
-    const struct text *types[] = {text_of(arena, "op"), text_of(arena, "mstx")};
+    struct row_writer writer = {capture, framework, tables, {scratch}};
     table_reserve(tables.apis, operators->count + framework->enqueues.count + framework->dequeues.count);
-    for (size_t i = 0; i < operators->count; i++) {
-        const struct torch_range *op = &operators->items[i];
-        TABLE_APPEND(tables.apis, INT(op->start_ns), INT(op->end_ns), INT(framework->pid << 32 | op->thread),
-                     INT(linker.is_linked[i] ? (int64_t)i : NULL_INT), TEXT(op->name), INT(op->sequence),
-                     INT(op->forward_thread), TEXT(op->types), TEXT(op->shapes), INT(NULL_INT),
-                     TEXT(types[is_mstx(op)]));
-    }
-    add_queue(&tables, framework, &framework->enqueues, "Enqueue");
-    add_queue(&tables, framework, &framework->dequeues, "Dequeue");
+    for (size_t i = 0; i < operators->count; i++)
+        add_row(&writer, &operators->items[i], "", linker.is_linked[i],
+                is_mstx(&operators->items[i]) ? TYPE_MSTX : TYPE_OPERATOR);
+    add_queue(&writer, &framework->enqueues, "Enqueue@");
+    add_queue(&writer, &framework->dequeues, "Dequeue@");
     arena_destroy(scratch);
     return tables;
+}
+
+union cell *torch_api_texts(const struct raw_capture *capture, const struct table *apis, const char *column)
+{
+    bool is_type = !strcmp(column, "type");
+    if (!is_type && strcmp(column, "name") != 0 && strcmp(column, "inputDtypes") != 0 &&
+        strcmp(column, "inputShapes") != 0)
+        return NULL;
+    const struct text *types[TYPE_MSTX - TYPE_OPERATOR + 1];
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        types[i] = text_of(capture->arena, enum_name(ENUM_FRAMEWORK_API_TYPE, TYPE_OPERATOR + i));
+    const int64_t *ids = table_ints(apis, column);
+    union cell *cells = ARENA_ARRAY(capture->arena, union cell, apis->row_count);
+    for (size_t row = 0; row < apis->row_count; row++)
+        cells[row].t = ids[row] == NULL_INT ? NULL
+                       : is_type            ? types[ids[row] - TYPE_OPERATOR]
+                                            : raw_text(capture, (name_id)ids[row]);
+    return cells;
 }

@@ -1,0 +1,92 @@
+/* What the page writer writes, libsqlite3 must find sound, and read back the same. */
+#include "output/sqlite_pages.h"
+
+#include <sqlite3.h>
+
+#include "base/file.h"
+#include "support/check.h"
+
+static const enum page_column COLUMNS[] = {PAGE_INT, PAGE_ROWID, PAGE_NUMERIC, PAGE_TEXT};
+
+/* Integers of every width; texts around the sizes at which they overflow a page. */
+static void make_row(struct arena *arena, uint64_t *seed, size_t longest_text, union cell row[4])
+{
+    row[0].i = random_below(seed, 20) ? (int64_t)random_next(seed) >> random_below(seed, 64) : NULL_INT;
+    row[1].i += 1 + (int64_t)(random_next(seed) >> (30 + random_below(seed, 34)));
+    row[2].r = random_below(seed, 20) ? (double)(row[0].i % 4000) / 4 : NULL_REAL;
+    size_t size = random_below(seed, 2) && longest_text > 16400 ? 16310 + random_below(seed, 60)
+                                                                : random_below(seed, longest_text);
+    char *chars = arena_alloc(arena, size, 1);
+    for (size_t i = 0; i < size; i++)
+        chars[i] = (char)('a' + (i + size) % 23);
+    row[3].t = size % 17 == 1 ? NULL : text_new(arena, chars, size);
+}
+
+static void check_row(sqlite3_stmt *rows, const union cell row[4])
+{
+    assert_int_equal(sqlite3_step(rows), SQLITE_ROW);
+    assert_true(row[0].i == (sqlite3_column_type(rows, 0) == SQLITE_NULL ? NULL_INT : sqlite3_column_int64(rows, 0)));
+    assert_true(row[1].i == sqlite3_column_int64(rows, 1));
+    assert_int_equal(sqlite3_column_type(rows, 2), isnan(row[2].r)               ? SQLITE_NULL
+                                                   : row[2].r == floor(row[2].r) ? SQLITE_INTEGER
+                                                                                 : SQLITE_FLOAT);
+    assert_true(isnan(row[2].r) || row[2].r == sqlite3_column_double(rows, 2));
+    assert_int_equal(sqlite3_column_type(rows, 3), row[3].t ? SQLITE_TEXT : SQLITE_NULL);
+    if (row[3].t)
+        assert_string_equal(sqlite3_column_text(rows, 3), row[3].t->chars);
+}
+
+static void round_trip(struct arena *arena, size_t row_count, size_t longest_text)
+{
+    const char *path = path_join(arena, temporary_folder(arena), "a.db");
+    struct error error;
+    struct page_writer *writer = page_writer_open(arena, path, &error);
+    page_writer_begin(writer, "empty", "CREATE TABLE empty (a)", COLUMNS, 1);
+    assert_false(page_writer_end(writer));
+    page_writer_begin(writer, "t", "CREATE TABLE t (a INTEGER, b INTEGER PRIMARY KEY, c NUMERIC, d TEXT)", COLUMNS, 4);
+    union cell row[4] = {[1].i = -1};
+    uint64_t seed = row_count;
+    for (size_t i = 0; i < row_count; i++) {
+        make_row(arena, &seed, longest_text, row);
+        page_writer_add(writer, row);
+    }
+    assert_true(page_writer_end(writer) && page_writer_finish(writer, &error));
+
+    sqlite3 *db;
+    sqlite3_stmt *check, *rows;
+    assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(db, "CREATE TABLE empty (a); CREATE INDEX i ON t (a)", NULL, NULL, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_prepare_v2(db, "PRAGMA integrity_check", -1, &check, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_step(check), SQLITE_ROW);
+    assert_string_equal(sqlite3_column_text(check, 0), "ok");
+    assert_int_equal(sqlite3_prepare_v2(db, "SELECT * FROM t ORDER BY b", -1, &rows, NULL), SQLITE_OK);
+    seed = row_count;
+    row[1].i = -1;
+    for (size_t i = 0; i < row_count; i++) {
+        make_row(arena, &seed, longest_text, row);
+        check_row(rows, row);
+    }
+    assert_int_equal(sqlite3_step(rows), SQLITE_DONE);
+    sqlite3_finalize(check);
+    sqlite3_finalize(rows);
+    sqlite3_close(db);
+}
+
+static void trees_of_one_two_and_three_levels(void **state)
+{
+    round_trip(*state, 1, 10);
+    round_trip(*state, 5000, 10);
+    round_trip(*state, 2500, 16000);
+}
+
+static void texts_that_overflow_their_pages(void **state)
+{
+    round_trip(*state, 300, 70000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {ARENA_TEST(trees_of_one_two_and_three_levels),
+                                       ARENA_TEST(texts_that_overflow_their_pages)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
