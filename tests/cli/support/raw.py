@@ -22,8 +22,8 @@ def capture_of(job: Path, rank: int = 0) -> Path:
 
 def planted(job: Path, kind: str, rank: int = 0) -> list[dict[str, Any]]:
     """The kernels or communication operators that the simulator ran, by start."""
-    entries = json.loads((job / "truth.json").read_text())[str(rank)]
-    return sorted((entry for entry in entries if entry["kind"] == kind), key=lambda entry: entry["start_ns"])
+    entries: list[dict[str, Any]] = json.loads((job / "truth.json").read_text())[str(rank)]
+    return sorted((entry for entry in entries if entry["kind"] == kind), key=lambda entry: int(entry["start_ns"]))
 
 
 def exported_rows(folder: Path, sql: str) -> list[Any]:
