@@ -43,8 +43,9 @@ class Overhead:
             return replace(run, arguments=[word for word in run.arguments if word != "--no_cache"])
 
         outputs = []
-        for make in (plain, other):
-            (run := make()).wall_s()
+        for is_plain in (True, False):
+            run = plain() if is_plain else other()
+            run.wall_s()
             outputs.append(identity.take(run.output))
         if problems := list(identity.differences(*outputs)):
             raise BenchError("\n".join(["the results are not identical", *problems]))
@@ -83,7 +84,7 @@ class Dispatch:
             "Workers": str(self.workers),
             "Shards": f"{self.shards:,}",
             "Shards a second": f"{rate:,.0f}",
-            "Coordinator's CPU a shard, µs": f"{median(report['cpu_ns'] for report in reports) / self.shards / 1e3:.0f}",
+            "Its CPU a shard, µs": f"{median(report['cpu_ns'] for report in reports) / self.shards / 1e3:.0f}",
             "Peak, MiB": f"{max(report['peak_bytes'] for report in reports) / _MIB:.0f}",
             "Target": verdict(f"{self.shards_per_s:,g}", rate >= self.shards_per_s),
         }

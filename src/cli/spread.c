@@ -199,6 +199,6 @@ bool spread_options(const struct invocation *invocation, const struct plan *plan
     for (size_t i = 0; i < count; i++)
         add_launch(arena, options, arena_printf(arena, "local%zu", i + 1), (struct words){0}, worker,
                    arena_printf(arena, "%zu", MAX_OF((plan->resources.threads + count - 1 - i) / count, (size_t)1)),
-                   arena_printf(arena, "%llu", (unsigned long long)(plan->resources.memory_bytes / count + 1)));
+                   arena_printf(arena, "%llu", (unsigned long long)plan->resources.memory_bytes / count + 1));
     return !uses_slurm || add_slurm_launches(invocation, worker, options, error);
 }

@@ -141,16 +141,16 @@ static void settle(struct scheduler *self, size_t shard, enum shard_fate fate)
     self->listener->settle(self->listener, shard, fate);
 }
 
-void scheduler_leave(struct scheduler *self, size_t number, bool is_blamed, int64_t now_ns)
+void scheduler_leave(struct scheduler *self, size_t worker, bool is_blamed, int64_t now_ns)
 {
-    struct worker_state *worker = &self->workers[number];
-    bool was_alone = worker->wanted == 1;
-    for (size_t lease = 0; lease < LEASES_A_SLOT * worker->slots; lease++) {
-        size_t shard = scheduler_shard_of(self, number, lease);
+    struct worker_state *member = &self->workers[worker];
+    bool was_alone = member->wanted == 1;
+    for (size_t lease = 0; lease < LEASES_A_SLOT * member->slots; lease++) {
+        size_t shard = scheduler_shard_of(self, worker, lease);
         if (shard == NO_SHARD)
             continue;
         struct shard_state *state = &self->shards[shard];
-        detach(self, (struct holder){number, lease});
+        detach(self, (struct holder){worker, lease});
         state->losses += is_blamed;
         if (state->copy_count)
             continue;
@@ -161,10 +161,10 @@ void scheduler_leave(struct scheduler *self, size_t number, bool is_blamed, int6
         else
             enqueue(self, shard);
     }
-    worker->leases = NULL;
-    self->slots -= worker->slots;
-    self->nodes[worker->node].worker_count--;
-    self->nodes[worker->node].empty_since_ns = now_ns;
+    member->leases = NULL;
+    self->slots -= member->slots;
+    self->nodes[member->node].worker_count--;
+    self->nodes[member->node].empty_since_ns = now_ns;
 }
 
 static bool is_waiting(const struct shard_state *state)
@@ -216,28 +216,28 @@ static size_t choose(struct scheduler *self, size_t number)
     return has_free_slot || may_wait ? shard : NO_SHARD;
 }
 
-size_t scheduler_next(struct scheduler *self, size_t number, size_t *lease, int64_t now_ns)
+size_t scheduler_next(struct scheduler *self, size_t worker, size_t *lease, int64_t now_ns)
 {
-    size_t shard = choose(self, number);
+    size_t shard = choose(self, worker);
     if (shard == NO_SHARD)
         return NO_SHARD;
-    struct worker_state *worker = &self->workers[number];
+    struct worker_state *member = &self->workers[worker];
     struct shard_state *state = &self->shards[shard];
-    for (*lease = 0; worker->leases[*lease].is_held;)
+    for (*lease = 0; member->leases[*lease].is_held;)
         ++*lease;
-    worker->leases[*lease] = (struct lease){true, shard, now_ns};
-    worker->held++;
-    worker->wanted++;
-    worker->has_suspect = state->losses > 0;
+    member->leases[*lease] = (struct lease){true, shard, now_ns};
+    member->held++;
+    member->wanted++;
+    member->has_suspect = state->losses > 0;
     self->waiting -= !state->copy_count;
-    state->copies[state->copy_count++] = (struct holder){number, *lease};
+    state->copies[state->copy_count++] = (struct holder){worker, *lease};
     return shard;
 }
 
-bool scheduler_holds(const struct scheduler *self, size_t number, size_t lease)
+bool scheduler_holds(const struct scheduler *self, size_t worker, size_t lease)
 {
-    const struct worker_state *worker = &self->workers[number];
-    return worker->leases && lease < LEASES_A_SLOT * worker->slots && worker->leases[lease].is_held;
+    const struct worker_state *member = &self->workers[worker];
+    return member->leases && lease < LEASES_A_SLOT * member->slots && member->leases[lease].is_held;
 }
 
 size_t scheduler_shard_of(const struct scheduler *self, size_t worker, size_t lease)
@@ -245,18 +245,18 @@ size_t scheduler_shard_of(const struct scheduler *self, size_t worker, size_t le
     return scheduler_holds(self, worker, lease) ? self->workers[worker].leases[lease].shard : NO_SHARD;
 }
 
-void scheduler_release(struct scheduler *self, size_t number, size_t lease, int64_t now_ns)
+void scheduler_release(struct scheduler *self, size_t worker, size_t lease, int64_t now_ns)
 {
-    struct worker_state *worker = &self->workers[number];
-    size_t shard = worker->leases[lease].shard;
+    struct worker_state *member = &self->workers[worker];
+    size_t shard = member->leases[lease].shard;
     if (shard != NO_SHARD) {
         self->done++;
-        self->done_ns += now_ns - worker->leases[lease].since_ns;
-        detach(self, (struct holder){number, lease});
+        self->done_ns += now_ns - member->leases[lease].since_ns;
+        detach(self, (struct holder){worker, lease});
         settle(self, shard, FATE_DONE);
     }
-    worker->leases[lease].is_held = false;
-    worker->held--;
+    member->leases[lease].is_held = false;
+    member->held--;
 }
 
 static bool is_deserted(const struct scheduler *self, size_t node, int64_t now_ns)

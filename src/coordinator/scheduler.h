@@ -35,20 +35,20 @@ struct scheduler;
 
 struct scheduler *scheduler_create(struct arena *arena, struct scheduler_listener *listener, int64_t patience_ns);
 /* Starts a batch, to be handed out in order. `terms` must last until the next. Leases still held lose their shards. */
-void scheduler_begin(struct scheduler *scheduler, const struct shard_terms *terms, size_t count, int64_t now_ns);
-size_t scheduler_unsettled(const struct scheduler *scheduler);
+void scheduler_begin(struct scheduler *self, const struct shard_terms *terms, size_t count, int64_t now_ns);
+size_t scheduler_unsettled(const struct scheduler *self);
 
 /* Returns the worker's number, which is never used again. Nodes are numbered by the caller, from 0. */
-size_t scheduler_join(struct scheduler *scheduler, size_t node, size_t slots);
+size_t scheduler_join(struct scheduler *self, size_t node, size_t slots);
 /* `is_blamed` unless it left in good order. */
-void scheduler_leave(struct scheduler *scheduler, size_t worker, bool is_blamed, int64_t now_ns);
+void scheduler_leave(struct scheduler *self, size_t worker, bool is_blamed, int64_t now_ns);
 
 /* The next shard for this worker, or NO_SHARD. Leases are numbered within the worker, below LEASES_A_SLOT * slots. */
-size_t scheduler_next(struct scheduler *scheduler, size_t worker, size_t *lease, int64_t now_ns);
-bool scheduler_holds(const struct scheduler *scheduler, size_t worker, size_t lease);
+size_t scheduler_next(struct scheduler *self, size_t worker, size_t *lease, int64_t now_ns);
+bool scheduler_holds(const struct scheduler *self, size_t worker, size_t lease);
 /* The shard of a lease that is held; NO_SHARD if its result is no longer wanted. */
-size_t scheduler_shard_of(const struct scheduler *scheduler, size_t worker, size_t lease);
+size_t scheduler_shard_of(const struct scheduler *self, size_t worker, size_t lease);
 /* The worker has finished with a lease that it holds. If the shard is still wanted, this settles it as done. */
-void scheduler_release(struct scheduler *scheduler, size_t worker, size_t lease, int64_t now_ns);
+void scheduler_release(struct scheduler *self, size_t worker, size_t lease, int64_t now_ns);
 /* Call it a few times a second, and then offer every worker more. It finds slow and stranded shards. */
-void scheduler_tick(struct scheduler *scheduler, int64_t now_ns);
+void scheduler_tick(struct scheduler *self, int64_t now_ns);

@@ -18,6 +18,13 @@ def test_every_executor_agrees_with_one_thread(tool, simulated, executor, modes)
     assert_identical(tool.analyze(profiles, modes, "--jobs", 1), analyze_on(executor, tool, profiles, modes))
 
 
+@pytest.mark.parametrize("executor", ["workers", "array"])
+def test_every_mode_in_one_run(tool, simulated, executor):
+    profiles = simulated("small")
+    run = analyze_on(executor, tool, profiles, "everything", "--shard_by", "device")
+    assert_identical(tool.analyze(profiles, "everything"), run)
+
+
 def test_flags_reach_every_executor(tool, simulated, executor):
     profiles, flags = simulated("small"), ("--exclude_op_name", "--rank_list", "1,4-6", "--step_id", 6)
     run = analyze_on(executor, tool, profiles, "compute_op_sum", *flags)

@@ -19,8 +19,8 @@ def analyze_on(executor: str, tool: Tool, profiles: Path, mode: str, *flags: Arg
     """Like tool.analyze: on threads, on two worker processes over loopback, or as a chain of job arrays."""
     if executor == "array":
         return _as_job_arrays(tool, profiles, mode, flags, **options)
-    own = {"threads": (), "workers": ("--local_workers", 2)}[executor]
-    return tool.analyze(profiles, mode, *flags, *own, **options)
+    own: dict[str, list[str]] = {"threads": [], "workers": ["--local_workers", "2"]}
+    return tool.analyze(profiles, mode, *flags, *own[executor], **options)
 
 
 def _as_job_arrays(
@@ -33,7 +33,7 @@ def _as_job_arrays(
     **options: Any,
 ) -> Analysis:
     output, parts = output or tool.new_folder("output"), tool.new_folder("parts")
-    arguments = ("-d", profiles, "-m", mode, "-o", output, "--parts", parts, *flags)
+    arguments: tuple[Argument, ...] = ("-d", profiles, "-m", mode, "-o", output, "--parts", parts, *flags)
     for _ in range(_MOST_ROUNDS):
         for index in range(ARRAY_SIZE):
             run = tool.run("map", *arguments, "--part", f"{index}/{ARRAY_SIZE}", expect=None, **options)

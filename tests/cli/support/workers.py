@@ -25,7 +25,7 @@ class Coordinator:
         folder = tool.new_folder("coordinator")
         folder.mkdir()
         self.key_file, self._output, self._log = folder / "key", folder / "output", folder / "log"
-        arguments = ("-d", profiles, "-m", mode, "-o", self._output, *flags)
+        arguments: tuple[Argument, ...] = ("-d", profiles, "-m", mode, "-o", self._output, *flags)
         with self._log.open("w") as log:
             self.process = tool.start(*arguments, "--listen", "127.0.0.1:0", "--key_file", self.key_file, stderr=log)
         wait_until(lambda: self.key_file.exists() or self.process.poll() is not None, "the key file")
