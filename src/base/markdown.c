@@ -76,8 +76,11 @@ void markdown_code(struct buffer *page, const char *language, const char *code)
 
 void markdown_row(struct buffer *page, const char *const *cells, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(page, "| %s ", markdown_escape(page->arena, cells[i]));
+    for (size_t i = 0; i < count; i++) {
+        const char *cell = markdown_escape(page->arena, cells[i]);
+        bool is_signed = cell[0] == '\\' && (cell[1] == '-' || cell[1] == '+'); /* no list starts in a cell */
+        buffer_printf(page, "| %s ", cell + is_signed);
+    }
     buffer_puts(page, "|\n");
 }
 

@@ -44,13 +44,13 @@ static bool is_part_of_all(const struct recipe *recipe)
     return !strcmp(recipe->name, "communication_time") || !strcmp(recipe->name, "communication_matrix");
 }
 
-/* Users' own recipes, and the modes that write to ranks, run only when they are named. */
+/* Users' own recipes, and the modes that write to ranks or read none, run only when they are named. */
 static bool add_everything(const struct invocation *invocation, struct mode_choice *choice, struct error *error)
 {
     struct catalog catalog = catalog_built_in(invocation->arena);
     for (size_t i = 0; i < catalog.count; i++)
         if (!writes_files(catalog.recipes[i]) && !is_part_of_all(catalog.recipes[i]) &&
-            !add_mode(invocation, catalog.recipes[i]->name, true, choice, error))
+            !catalog.recipes[i]->reads_runs && !add_mode(invocation, catalog.recipes[i]->name, true, choice, error))
             return false;
     return true;
 }
@@ -105,6 +105,11 @@ bool mode_choice_parse(const struct invocation *invocation, const char *names, s
                                        : add_everything(invocation, choice, error)))
             return false;
     }
+    for (size_t i = 0; choice->count > 1 && i < choice->count; i++)
+        if (choice->modes[i].recipe->reads_runs)
+            return error_set_kind(error, ERROR_USAGE,
+                                  "%s reads a kernel's runs, and the other modes ranks: run it alone",
+                                  choice->modes[i].recipe->name);
     for (size_t i = 0; i < invocation->mode_argument_count; i++)
         if (!apply_argument(invocation, &invocation->mode_arguments[i], choice, error))
             return false;

@@ -70,14 +70,15 @@ static void print_mode(struct arena *arena, const struct mode_outcome *mode)
     size_t used = mode->rank_count - mode->left_out_count;
     terminal_print(stdout, STYLE_BOLD, mode->recipe->name);
     print_line(STYLE_DIM,
-               arena_printf(arena, "  %zu rank%s%s", used, used == 1 ? "" : "s",
+               arena_printf(arena, "  %zu %s%s%s", used, mode->recipe->reads_runs ? "run" : "rank",
+                            used == 1 ? "" : "s",
                             mode->left_out_count ? arena_printf(arena, ", %zu left out", mode->left_out_count) : ""));
     for (size_t i = 0; i < mode->results.remark_count; i++) {
         print_line(STYLE_PLAIN, mode->results.remarks[i].text);
         if (mode->results.remarks[i].table)
             terminal_table(stdout, mode->results.remarks[i].table, "  ", true);
     }
-    if (mode->results.verdict)
+    if (mode->results.verdict && !mode->results.verdict->is_quiet)
         verdict_print(arena, mode->results.verdict);
     putchar('\n');
 }

@@ -3,6 +3,7 @@
 #include "coordinator/remote.h"
 #include "profile/archives.h"
 #include "profile/identity.h"
+#include "profile/pypto/runs.h"
 #include "profile/unpack.h"
 
 static bool start_workers(const struct invocation *invocation, const struct plan *plan, const char *root,
@@ -23,10 +24,25 @@ static const char *needs_unpacked(const struct plan *plan, bool is_spread)
     return is_spread ? "a job array, or workers with no shared --scratch" : NULL;
 }
 
+static bool reads_runs(const struct plan *plan)
+{
+    return plan->choice.count && plan->choice.modes[0].recipe->reads_runs;
+}
+
+static bool sort_found(struct arena *arena, const struct plan *plan, struct venue *venue, struct error *error)
+{
+    return reads_runs(plan)
+               ? runs_find(arena, &venue->search, &venue->captures, error)
+               : captures_find(arena, &venue->search, plan->resources.scratch_folder, &venue->captures, error);
+}
+
 static bool search_here(struct arena *arena, const struct plan *plan, bool is_spread, struct search *search,
                         struct error *error)
 {
     const char *path = plan->profiling_path, *obstacle = needs_unpacked(plan, is_spread);
+    /* Archives beside a kernel's runs are left alone. */
+    if (reads_runs(plan) && search_profiles(arena, path, plan->resources.threads, search, error) && search->run_count)
+        return true;
     if (!obstacle)
         return search_with_archives(arena, path, plan->resources.threads, plan->resources.scratch_folder, search,
                                     error);
@@ -45,7 +61,7 @@ static bool find_here(const struct invocation *invocation, const struct plan *pl
         return false;
     for (size_t i = 0; plan->shards_by_device && i < search->count; i++)
         identity_devices(arena, &search->locations[i], plan->resources.scratch_folder);
-    return captures_find(arena, search, plan->resources.scratch_folder, &venue->captures, error);
+    return sort_found(arena, plan, venue, error);
 }
 
 static bool find_on_nodes(const struct invocation *invocation, const struct plan *plan, struct venue *venue,
@@ -65,7 +81,7 @@ static bool find_on_nodes(const struct invocation *invocation, const struct plan
         return false;
     for (size_t i = 0; !plan->shards_by_device && i < search->count; i++)
         search->locations[i].devices = (struct rank_set){0};
-    if (!captures_find(arena, search, plan->resources.scratch_folder, &venue->captures, error))
+    if (!sort_found(arena, plan, venue, error))
         return false;
     /* A silent node may hold ranks of any capture. With --rank_list, strays are not reported, so it is a note. */
     for (size_t i = 0; i < blind_spots.count; i++) {

@@ -311,9 +311,10 @@ bool remote_search(struct executor *executor, struct arena *arena, const char *p
     }
     self->survey = NULL;
     survey_merge(&survey, self->hub, expected_nodes, search, blind_spots);
-    bool ok = interrupt_check(error) && (search->count || hub_check_reach(self->hub, error));
+    bool has_found = search->count || search->run_count;
+    bool ok = interrupt_check(error) && (has_found || hub_check_reach(self->hub, error));
     hub_hand_back(self->hub);
-    if (ok && !search->count)
+    if (ok && !has_found)
         return error_set(error, "no node has a profile in %s%s%s", path, blind_spots->count ? "; " : "",
                          blind_spots->count ? blind_spots->items[0].problem : "");
     return ok;

@@ -87,6 +87,19 @@ static void merge_sightings(struct arena *arena, struct search *search)
     search->count = kept;
 }
 
+/* A listing has PyPTO's runs among the ranks. */
+static void set_runs_apart(struct arena *arena, struct search *search)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < search->count; i++) {
+        if (search->locations[i].layout == LAYOUT_PYPTO)
+            ARENA_PUSH(arena, search->runs, search->run_count, search->locations[i]);
+        else
+            search->locations[kept++] = search->locations[i];
+    }
+    search->count = kept;
+}
+
 static void add_blind_spot(struct arena *arena, struct blind_spots *spots, const char *path, const char *problem)
 {
     ARENA_PUSH(arena, spots->items, spots->count, (struct location){.rank = -1, .path = path, .problem = problem});
@@ -121,4 +134,5 @@ void survey_merge(struct survey *survey, const struct hub *hub, size_t expected,
             arena, blind_spots, survey->path,
             arena_printf(arena, "%zu of the %zu nodes never answered", expected - hub_node_count(hub), expected));
     merge_sightings(arena, search);
+    set_runs_apart(arena, search);
 }

@@ -68,7 +68,7 @@ static bool search_inside(struct arena *arena, struct search outside, size_t thr
     }
     if (!search_profiles(arena, outside.archive_count == 1 ? all->folder : root, threads, search, error))
         return false;
-    if (!search->count)
+    if (!search->count && !search->run_count)
         return error_set(error,
                          "no profile in %s%s: expected a folder for each rank (*_ascend_pt, *_ascend_ms or PROF_*)%s",
                          all->path, outside.archive_count > 1 ? " or the archives beside it" : "",

@@ -253,6 +253,8 @@ static void keep_one_layout(struct arena *arena, struct search *search)
 bool captures_find(struct arena *arena, struct search *search, const char *scratch_folder, struct captures *captures,
                    struct error *error)
 {
+    if (!search->count && search->run_count)
+        return error_set(error, "no profile of a rank here, but a PyPTO kernel's " BUBBLE_LOG ": use --mode bubble");
     if (!search->count)
         return error_set(error,
                          "no profile in %s: found %zu folders and %zu other files%s%s. Expected a folder for each rank "

@@ -18,7 +18,7 @@ struct listing {
 
 const char *layout_name(enum layout layout)
 {
-    static const char *const NAMES[] = {"PyTorch", "MindSpore", "msprof", "msmonitor"};
+    static const char *const NAMES[] = {"PyTorch", "MindSpore", "msprof", "msmonitor", "PyPTO"};
     return NAMES[layout];
 }
 
@@ -65,11 +65,11 @@ static bool list(struct arena *arena, const char *path, struct listing *listing,
     return folder_list(arena, path, &listing->entries, &listing->count, error);
 }
 
-/* The last 14 or 17 digits that stand alone in the name, or else the time of the last change. */
-static int64_t stamp_of(const char *path)
+/* The last 14 or 17 digits that stand alone in the name, or else the time of the last change to the file. */
+static int64_t stamp_from(const char *name, const char *path)
 {
     int64_t stamp = 0;
-    for (const char *at = path_name(path); *at;) {
+    for (const char *at = name; *at;) {
         size_t digits = strspn(at, "0123456789");
         if ((digits == 14 || digits == 17) && !isalpha((unsigned char)at[digits]) &&
             number_parse_int(at, digits, &stamp))
@@ -83,6 +83,11 @@ static int64_t stamp_of(const char *path)
     int64_t day = ((time.tm_year + 1900) % 10000 * 100 + time.tm_mon + 1) * 100 + time.tm_mday;
     return (((day * 100 + time.tm_hour) * 100 + time.tm_min) * 100 + time.tm_sec) * 1000 +
            status.st_mtim.tv_nsec / 1000000;
+}
+
+static int64_t stamp_of(const char *path)
+{
+    return stamp_from(path_name(path), path);
 }
 
 static void set_rank(struct location *location, int64_t rank)
@@ -228,4 +233,20 @@ bool location_of_file(const char *path, struct location *location)
     set_rank(location, rank);
     set_database(location, path);
     return true;
+}
+
+/* The folder is named like output_20260214_152549_401503. Its own time is no guide: leaving a note changes it. */
+struct location location_of_run(struct arena *arena, const char *log_path)
+{
+    static const char DIGITS[] = "0123456789";
+    const char *folder = path_parent(arena, log_path), *name = path_name(folder);
+    for (const char *at = name; *(at += strcspn(at, DIGITS)); at += strspn(at, DIGITS))
+        if (strspn(at, DIGITS) == 8 && at[8] == '_' && strspn(at + 9, DIGITS) == 6)
+            name = arena_printf(arena, "%.8s%.6s", at, at + 9);
+    return (struct location){.has_rank_id = true,
+                             .layout = LAYOUT_PYPTO,
+                             .form = FORM_TEXT,
+                             .path = folder,
+                             .device = -1,
+                             .stamp = stamp_from(name, log_path)};
 }

@@ -7,7 +7,10 @@
 #include "base/ranks.h"
 
 /* Which profiler wrote it. Where a folder holds several, the earliest here is analyzed. */
-enum layout { LAYOUT_PYTORCH, LAYOUT_MINDSPORE, LAYOUT_MSPROF, LAYOUT_MSMONITOR };
+enum layout { LAYOUT_PYTORCH, LAYOUT_MINDSPORE, LAYOUT_MSPROF, LAYOUT_MSMONITOR, LAYOUT_PYPTO };
+
+/* A folder with this file is a run of a PyPTO kernel, which takes the place of a rank: see pypto/runs.h. */
+#define BUBBLE_LOG "bubble_analysis.log"
 
 /* How far it has been parsed. */
 enum form { FORM_DATABASE, FORM_TEXT, FORM_RAW };
@@ -42,3 +45,5 @@ bool location_is_rank_content(const struct folder_entry *entries, size_t count);
 struct location location_of_folder(struct arena *arena, const char *path);
 /* False unless it is msmonitor's. */
 bool location_of_file(const char *path, struct location *location);
+/* The run whose BUBBLE_LOG this is. It has no number yet. */
+struct location location_of_run(struct arena *arena, const char *log_path);

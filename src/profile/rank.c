@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/select.h"
 #include "profile/db/source.h"
+#include "profile/pypto/source.h"
 #include "profile/raw/source.h"
 #include "profile/text/source.h"
 
@@ -41,6 +42,8 @@ static struct source *open_main(struct rank *rank, struct error *error)
     const struct location *location = rank->location;
     if (location->problem)
         error_set(error, "%s", location->problem);
+    else if (location->layout == LAYOUT_PYPTO)
+        return pypto_source_open(rank->reading, location, error);
     else if (location->form == FORM_DATABASE)
         return database_source_open(rank->reading, location->database, error);
     else if (location->form == FORM_TEXT)

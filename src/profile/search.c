@@ -76,6 +76,8 @@ static void take_entry(struct walk *walk, const char *folder, const struct folde
             ARENA_PUSH(walk->arena, next->visits, next->count, (struct visit){.path = path});
     } else if (location_of_file(path, &location)) {
         ARENA_PUSH(walk->arena, search->locations, search->count, location);
+    } else if (!strcmp(entry->name, BUBBLE_LOG)) {
+        ARENA_PUSH(walk->arena, search->runs, search->run_count, location_of_run(walk->arena, path));
     } else if (path_is_archive(path)) {
         ARENA_PUSH(walk->arena, search->archives, search->archive_count, path);
     } else if (!search->file_count++) {
@@ -97,13 +99,14 @@ static void take_visit(struct walk *walk, const struct visit *visit, struct leve
         take_entry(walk, visit->path, &visit->entries[i], next);
 }
 
-/* A rank's database or output folder stands for the rank. NULL for any other file. */
+/* A rank's database or output folder stands for the rank, and a run's log for the run. NULL for any other file. */
 static const char *folder_meant(struct arena *arena, const char *path, bool is_folder)
 {
     const char *folder = is_folder ? path : path_parent(arena, path);
     if (!strcmp(path_name(folder), "ASCEND_PROFILER_OUTPUT"))
         return path_parent(arena, folder);
-    return is_folder || location_is_rank_name(path_name(folder)) ? folder : NULL;
+    return is_folder || location_is_rank_name(path_name(folder)) || !strcmp(path_name(path), BUBBLE_LOG) ? folder
+                                                                                                         : NULL;
 }
 
 static bool walk_levels(struct walk *walk, size_t threads, struct error *error)

@@ -9,6 +9,8 @@ struct search {
     const char *root;           /* absolute, with no links */
     struct location *locations; /* in no set order, and perhaps of several captures */
     size_t count;
+    struct location *runs; /* of PyPTO kernels: see profile/pypto/runs.h */
+    size_t run_count;
     size_t folder_count, file_count; /* of what else was seen, for saying what was found instead */
     const char *example;
     const char **notes;

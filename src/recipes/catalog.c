@@ -32,6 +32,7 @@
     X(pp_chart) \
     X(export_summary) \
     X(diagnose) \
+    X(bubble) \
     /* end of the list */
 // clang-format on
 

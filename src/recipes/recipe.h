@@ -28,6 +28,7 @@ struct recipe {
     const struct flag *flags;
     const char *after;      /* "a, b": modes that run with it, and whose results its reduce can read */
     const char *side_input; /* the flag that names an input which it cannot run without, such as a baseline */
+    bool reads_runs;        /* its shards are the runs of PyPTO kernels, not ranks, so it runs alone */
     const struct result_spec *results[MOST_RESULTS]; /* those with fixed names */
     struct round rounds[MOST_ROUNDS];
 

@@ -75,7 +75,7 @@ struct fingerprint fingerprint_of_task(struct arena *arena, const struct job *jo
 }
 
 /* Text and raw ranks are read from anywhere below their folder. A database rank is not read from the raw records that
- * lie below it, which can be thousands of files. */
+ * lie below it, which can be thousands of files, nor a PyPTO run from its compiler's dumps. */
 static void add_rank_files(struct wire *wire, const struct location *location)
 {
     struct arena *arena = wire->buffer.arena;
@@ -84,7 +84,7 @@ static void add_rank_files(struct wire *wire, const struct location *location)
         add_file(wire, arena_printf(arena, "%s-wal", location->path));
         return;
     }
-    add_folder(wire, location->path, location->form == FORM_DATABASE ? 0 : DEEPEST);
+    add_folder(wire, location->path, location->form == FORM_DATABASE || location->layout == LAYOUT_PYPTO ? 0 : DEEPEST);
     const char *files[] = {location->database, location->analysis}, *listed = location->path;
     for (size_t i = 0; location->form == FORM_DATABASE && i < COUNT_OF(files); i++) {
         const char *folder = files[i] ? path_parent(arena, files[i]) : listed;

@@ -73,6 +73,8 @@ const char *listing_make(struct arena *arena, const char *path, const struct roo
         return arena_strdup(arena, error.message);
     if (resolved && strcmp(search.root, resolved) != 0)
         return arena_printf(arena, "%s is inside a rank's folder", path);
+    for (size_t i = 0; i < search.run_count; i++)
+        ARENA_PUSH(arena, search.locations, search.count, search.runs[i]);
     struct inquiry inquiry = {search.locations, roots, resources->scratch_folder,
                               ARENA_ARRAY(arena, struct arena *, resources->threads)};
     for (size_t thread = 0; thread < resources->threads; thread++)

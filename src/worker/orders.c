@@ -151,7 +151,7 @@ struct location location_parse(struct arena *arena, struct wire_reader *reader)
     struct wire_reader fields = wire_read_array(reader);
     struct location location = {.rank = wire_read_int(&fields, -1, UINT32_MAX)};
     location.has_rank_id = wire_read_int(&fields, 0, 1);
-    location.layout = (enum layout)wire_read_int(&fields, LAYOUT_PYTORCH, LAYOUT_MSMONITOR);
+    location.layout = (enum layout)wire_read_int(&fields, LAYOUT_PYTORCH, LAYOUT_PYPTO);
     location.form = (enum form)wire_read_int(&fields, FORM_DATABASE, FORM_RAW);
     location.path = wire_read_string(&fields, arena);
     location.database = wire_read_optional(&fields, arena);

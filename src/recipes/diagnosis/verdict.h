@@ -39,6 +39,7 @@ struct verdict {
     enum language language;
     const char *title;
     const char *report_path; /* below cluster_analysis_output; NULL if the mode writes a report of its own */
+    bool is_quiet;           /* the terminal gets only the mode's remarks */
     const struct table *tables[VERDICT_TABLES];
     struct section *sections;
     size_t section_count;

@@ -27,8 +27,16 @@ static void code_cannot_close_its_fence(void **state)
     assert_string_equal(buffer_string(&page), "`````\na\n````\nb\n`````\n\n");
 }
 
+static void a_sign_in_a_cell_is_left_alone(void **state)
+{
+    struct buffer page = {.arena = *state};
+    markdown_row(&page, MARKDOWN_CELLS("-1.5", "+2|", "\\-", NULL));
+    assert_string_equal(buffer_string(&page), "| -1.5 | +2\\| | \\\\- |  |\n");
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {ARENA_TEST(markup_stays_text), ARENA_TEST(code_cannot_close_its_fence)};
+    const struct CMUnitTest tests[] = {ARENA_TEST(markup_stays_text), ARENA_TEST(code_cannot_close_its_fence),
+                                       ARENA_TEST(a_sign_in_a_cell_is_left_alone)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
