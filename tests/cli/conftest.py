@@ -11,12 +11,13 @@ from checker.cache import Cache, state_of, writable_copy
 from checker.inputs import real_set
 from checker.results import Unavailable
 from support.executors import EXECUTORS
-from support.tool import Tool
+from support.tool import ROOT, Tool
 
 # By default a sanitizer's report ends in 0 or 1, which a test would take for the tool's own exit code.
 for _sanitizer in ("ASAN", "LSAN", "TSAN", "UBSAN"):
     _given = os.environ.get(f"{_sanitizer}_OPTIONS", "")
     os.environ[f"{_sanitizer}_OPTIONS"] = f"halt_on_error=1:exitcode=99:{_given}"
+os.environ["TSAN_OPTIONS"] += f":suppressions={ROOT}/tests/tools/tsan-suppressions.txt"
 
 
 @pytest.fixture
