@@ -3,6 +3,7 @@
 from .floor import Floor
 from .raw import Export, FromRaw
 from .recipe import SqlRecipe
+from .rival import Rival
 from .scaling import Scaling
 from .scan import Scan
 from .setup import Work
@@ -58,6 +59,7 @@ WORK: list[Work] = [
     Versus("pp_chart", "bench", speedup=50, flags=_TWO_STAGES, writes_input=True),
     Versus("export_summary", "bench", speedup=50, flags=_FOUR_RANKS, writes_input=True),
     Everything("bench", speedup=100),  # after the modes, whose times it reuses
+    Rival("diagnose", "slow_rank", "wide", speedup=10),
     SqlRecipe("hccl_sum_sql", "hccl_sum", "bench", ("HcclAllRankStats", "HcclPerRankStats"), speedup=5),
     Scaling("cann_api_sum", "bench", jobs=2, speedup=1.8),
     Overhead("workers", "bench", most=0.25),

@@ -15,7 +15,7 @@ static const double LEAST_MATCHED = 0.25;
 /* One step of a suspect. */
 struct examined {
     struct step *step;
-    const struct table *names; /* its rows of the comparison */
+    const struct table *names;      /* its rows of the comparison */
     double own_ns, usual_ns, speed; /* `speed` is NaN if unknown */
     bool has_shapes;
 };
@@ -48,9 +48,15 @@ static bool has_low_frequency(const struct inquiry *inquiry, const struct step *
 static struct examined examine(const struct inquiry *inquiry, struct step *step, const struct table *names)
 {
     double own = sum_of(names, "own"), matched = sum_of(names, "matched"), expected = sum_of(names, "expected");
-    struct examined examined = {step, names, own, table_reals(names, "usualStep")[0],
+    struct examined examined = {step,
+                                names,
+                                own,
+                                table_reals(names, "usualStep")[0],
                                 matched >= LEAST_MATCHED * own && expected > 0 ? matched / expected : NULL_REAL,
                                 sum_of(names, "shaped") > matched / 2};
+    /* A reference may be light only because a hot expert took its tokens, so the median must be passed too. */
+    if (examined.usual_ns < step->usual_compute_ns * own / step->compute_ns)
+        examined.usual_ns = step->usual_compute_ns * own / step->compute_ns;
     /* Without shapes, a peer that runs dummy batches looks like a very fast device. */
     if (!examined.has_shapes && !has_low_frequency(inquiry, step) &&
         inquiry_crosses(inquiry, "diagnose.idle_rank", 1 / examined.speed))
@@ -58,7 +64,8 @@ static struct examined examine(const struct inquiry *inquiry, struct step *step,
     return examined;
 }
 
-static struct suspect examine_suspect(struct inquiry *inquiry, const struct lineup *lineup, size_t m, const struct table *comparison)
+static struct suspect examine_suspect(struct inquiry *inquiry, const struct lineup *lineup, size_t m,
+                                      const struct table *comparison)
 {
     const struct member *member = &inquiry->cluster->members[m];
     struct suspect suspect = {m};
@@ -68,7 +75,8 @@ static struct suspect examine_suspect(struct inquiry *inquiry, const struct line
         while (row < end && inquiry->cluster->steps[row].id != table_ints(steps[i], "step")[0])
             row++;
         if (row < end && lineup->is_suspect[row])
-            ARENA_PUSH(inquiry->arena, suspect.steps, suspect.count, examine(inquiry, &inquiry->cluster->steps[row], steps[i]));
+            ARENA_PUSH(inquiry->arena, suspect.steps, suspect.count,
+                       examine(inquiry, &inquiry->cluster->steps[row], steps[i]));
     }
     return suspect;
 }
@@ -86,8 +94,9 @@ static struct phrase name_kernels(struct arena *arena, const struct table *rows)
     for (size_t row = 0; row < names->row_count && table_reals(names, "extra")[row] > total / 20; row++) {
         double ratio = table_reals(names, "own")[row] / table_reals(names, "usual")[row];
         struct phrase name = phrase_plain(table_texts(names, "name")[row]->chars);
-        list = phrase_and(arena, list, PHRASE_FILL(arena, SAY.with_aside, name,
-                          isfinite(ratio) ? phrase_quantity(arena, ratio, UNIT_TIMES) : SAY.only_here));
+        list = phrase_and(arena, list,
+                          PHRASE_FILL(arena, SAY.with_aside, name,
+                                      isfinite(ratio) ? phrase_quantity(arena, ratio, UNIT_TIMES) : SAY.only_here));
     }
     return list.in[ENGLISH] ? PHRASE_FILL(arena, SAY.which_kernels, list) : list;
 }
@@ -95,7 +104,8 @@ static struct phrase name_kernels(struct arena *arena, const struct table *rows)
 /* A name's own ratio where it has one, so that a fault in some kernels is taken from just those. */
 static double speed_of_name(const struct examined *examined, size_t row)
 {
-    double matched = table_reals(examined->names, "matched")[row], expected = table_reals(examined->names, "expected")[row];
+    double matched = table_reals(examined->names, "matched")[row],
+           expected = table_reals(examined->names, "expected")[row];
     if (examined->step->speed == 1)
         return isnan(examined->speed) ? 1 : examined->speed;
     if (matched > 0 && expected > 0)
@@ -138,11 +148,15 @@ static void add_slowness(struct inquiry *inquiry, const struct suspect *suspect,
                                      "sum(duration) / sum(count * peers' mean duration)", KERNEL_SOURCE),
                     inquiry->cluster, first);
     if (!isnan(mhz))
-        finding_evidence(&fault->draft, "diagnose.frequency", mhz / usual_mhz, "mean MHz / peers' median", "AICORE_FREQ.freq");
+        finding_evidence(&fault->draft, "diagnose.frequency", mhz / usual_mhz, "mean MHz / peers' median",
+                         "AICORE_FREQ.freq");
     if (kind == FAULT_FREQUENCY) {
         double count = (double)fault->steps.count;
-        fault->specifics = phrase_then(arena, PHRASE_FILL(arena, SAY.frequencies, phrase_quantity(arena, mhz / count, UNIT_MHZ),
-                                       phrase_quantity(arena, usual_mhz / count, UNIT_MHZ)), fault->specifics);
+        fault->specifics =
+            phrase_then(arena,
+                        PHRASE_FILL(arena, SAY.frequencies, phrase_quantity(arena, mhz / count, UNIT_MHZ),
+                                    phrase_quantity(arena, usual_mhz / count, UNIT_MHZ)),
+                        fault->specifics);
     }
 }
 
@@ -153,7 +167,8 @@ static void judge_speed(struct judging *self, const struct suspect *suspect)
     for (size_t i = 0; i < suspect->count; i++)
         is_slow |= worst_note(self->inquiry, &self->speed, suspect->steps[i].speed, suspect->member);
     for (size_t i = 0; is_slow && i < suspect->count; i++)
-        if (suspect->steps[i].speed > 1 && inquiry_crosses(self->inquiry, self->speed.threshold, 2 * suspect->steps[i].speed - 1))
+        if (suspect->steps[i].speed > 1 &&
+            inquiry_crosses(self->inquiry, self->speed.threshold, 2 * suspect->steps[i].speed - 1))
             suspect->steps[i].step->speed = suspect->steps[i].speed;
     add_slowness(self->inquiry, suspect, FAULT_SLOW_KERNELS);
     add_slowness(self->inquiry, suspect, FAULT_FREQUENCY);
@@ -165,7 +180,8 @@ static double work_ratio(const struct examined *examined)
 }
 
 /* Work does not go away, so the rank is brought to its peers' mean. Each name gives its part of the excess. */
-static void add_work_remedies(struct inquiry *inquiry, struct fault *fault, const struct examined *at, struct table *named)
+static void add_work_remedies(struct inquiry *inquiry, struct fault *fault, const struct examined *at,
+                              struct table *named)
 {
     const double *own = table_reals(at->names, "own"), *usual = table_reals(at->names, "usual");
     const struct text **names = table_texts(at->names, "name");
@@ -179,7 +195,8 @@ static void add_work_remedies(struct inquiry *inquiry, struct fault *fault, cons
     fault_add_step(inquiry, fault, at->step->id, excess);
     for (size_t row = 0; row < at->names->row_count; row++)
         if (extra[row] > 0)
-            fault_add_remedy(inquiry, fault, REMEDY_KERNELS, at->step->id, names[row], extra[row] / own[row] * fmin(excess / total, 1));
+            fault_add_remedy(inquiry, fault, REMEDY_KERNELS, at->step->id, names[row],
+                             extra[row] / own[row] * fmin(excess / total, 1));
 }
 
 static void judge_work(struct judging *self, const struct suspect *suspect, const bool *has_idle_peers)
@@ -226,7 +243,9 @@ void kernels_judge(struct inquiry *inquiry, const struct lineup *lineup, const s
             continue;
         if (!references[member->stage].by_step)
             references[member->stage] = reference_of_stage(arena, cluster, lineup, reducer, member->stage);
-        ARENA_PUSH(arena, suspects, count, examine_suspect(inquiry, lineup, lineup->suspects[i], comparison_make(arena, kernels, &references[member->stage])));
+        ARENA_PUSH(arena, suspects, count,
+                   examine_suspect(inquiry, lineup, lineup->suspects[i],
+                                   comparison_make(arena, kernels, &references[member->stage])));
         judge_speed(&self, &suspects[count - 1]);
     }
     const bool *has_idle_peers = balance_find_idle(inquiry);
@@ -247,7 +266,10 @@ void kernels_judge(struct inquiry *inquiry, const struct lineup *lineup, const s
         worst_note(inquiry, &self.speed, 1, 0);
         worst_note(inquiry, &self.work, 1, 0);
     }
-    worst_record(inquiry, &self.speed, !has_peers ? SAY.need_peers : has_kernels ? SAY.need_like_kernels : SAY.need_kernels);
+    worst_record(inquiry, &self.speed,
+                 !has_peers    ? SAY.need_peers
+                 : has_kernels ? SAY.need_like_kernels
+                               : SAY.need_kernels);
     worst_record(inquiry, &self.work, (struct phrase){0});
     worst_record(inquiry, &self.frequency, has_peers ? SAY.need_frequency : (struct phrase){0});
     balance_find_late(inquiry, is_explained);

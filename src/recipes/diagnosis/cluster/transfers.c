@@ -239,7 +239,12 @@ bool transfers_read(struct mapper *mapper, const struct activity *activity, stru
                              text_of(arena, "N/A")};
     if (!(info->row_count ? from_tasks(mapper, &self, info) : from_matrix(mapper, &self)))
         return false;
-    transfers->rows = table_sort(arena, transfers->rows, "op, peer");
+    const int64_t *ops = table_ints(transfers->rows, "op"), *peers = table_ints(transfers->rows, "peer");
+    bool is_ordered = true;
+    for (size_t row = 1; row < transfers->rows->row_count; row++)
+        is_ordered &= ops[row - 1] < ops[row] || (ops[row - 1] == ops[row] && peers[row - 1] <= peers[row]);
+    if (!is_ordered)
+        transfers->rows = table_sort(arena, transfers->rows, "op, peer");
     return true;
 }
 
