@@ -88,16 +88,22 @@ static void print_files(struct arena *arena, const struct written *written)
     enum { MOST_NAMED = 8 };
     struct buffer line = {.arena = arena};
     const char *folder = NULL;
-    for (size_t i = 0; i < MIN_OF(written->file_count, (size_t)MOST_NAMED); i++) {
-        const char *name = written->files[i], *parent = path_parent(arena, name);
+    size_t unnamed = 0;
+    for (size_t i = 0; i < written->file_count; i++) {
+        const char *name = written->files[i], *suffix = strrchr(name, '.');
+        if (i >= MOST_NAMED && (!suffix || strcmp(suffix, ".md") != 0)) { /* a report is always named */
+            unnamed++;
+            continue;
+        }
+        const char *parent = path_parent(arena, name);
         if (folder && !strcmp(parent, folder))
             buffer_printf(&line, ", %s", path_name(name));
         else
             buffer_printf(&line, "%s%s", i ? "; " : "  ", name);
         folder = parent;
     }
-    if (written->file_count > MOST_NAMED)
-        buffer_printf(&line, " and %zu more", written->file_count - MOST_NAMED);
+    if (unnamed)
+        buffer_printf(&line, " and %zu more", unnamed);
     if (written->file_count)
         print_line(STYLE_PLAIN, buffer_string(&line));
 }

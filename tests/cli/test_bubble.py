@@ -202,6 +202,7 @@ def test_the_terminal_gets_one_line_and_the_report_nine_sections(bubble, tmp_pat
     run = bubble(PLAIN, task(5, "matmul", 7.25))
     line = "Utilization 51.67%, bubble rate 13.33%, balance 66.67%, kernel time 100.00 us, 3 bottlenecks"
     assert run.stdout.splitlines()[:3] == ["bubble  1 run", line, ""]
+    assert "performance_analysis_report.md and 2 more" in run.stdout
     sections = re.split(r"^## \d\. .*$", report(run), flags=re.MULTILINE)[1:]
     expected = [
         ["| AIC_2 | 1 | 80.00 | 40.00 | 10.00 | 30.00 | 40.00 | 50.00% | 20.00% |\n\n### AIV"],
