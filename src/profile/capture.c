@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "profile/identity.h"
-#include "profile/raw/source.h"
 
 struct sorter {
     struct arena *arena;
@@ -210,8 +209,7 @@ static size_t count_parsed(const struct capture *capture)
 {
     size_t count = 0;
     for (size_t i = 0; i < capture->rank_count; i++)
-        count +=
-            !capture->ranks[i].problem && (capture->ranks[i].form != FORM_RAW || raw_is_present(&capture->ranks[i]));
+        count += !capture->ranks[i].problem && (capture->ranks[i].form != FORM_RAW || capture->ranks[i].size_bytes);
     return count;
 }
 

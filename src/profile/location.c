@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "base/number.h"
+#include "profile/raw/source.h"
 
 #define OUTPUT_FOLDER "ASCEND_PROFILER_OUTPUT"
 
@@ -173,6 +174,22 @@ static void read_device_info(struct arena *arena, const struct listing *folder, 
     }
 }
 
+/* A timeline without the summaries, or those without it, tells less than the slices that it came from. */
+static bool is_better_as_text(struct arena *arena, const struct listing *folder)
+{
+    const char *path = find_entry(arena, folder, "mindstudio_profiler_output");
+    struct listing output;
+    struct error ignored;
+    bool has_timeline = false, has_summary = false;
+    if (!path || !list(arena, path, &output, &ignored))
+        return path != NULL;
+    for (size_t i = 0; i < output.count; i++) {
+        has_timeline |= ends_with(output.entries[i].name, ".json");
+        has_summary |= ends_with(output.entries[i].name, ".csv");
+    }
+    return (has_timeline && has_summary) || !raw_bytes_in(folder->path);
+}
+
 static void inspect_msprof(struct arena *arena, struct location *location)
 {
     struct listing folder;
@@ -188,7 +205,7 @@ static void inspect_msprof(struct arena *arena, struct location *location)
     if (database)
         set_database(location, database);
     else
-        location->form = find_entry(arena, &folder, "mindstudio_profiler_output") ? FORM_TEXT : FORM_RAW;
+        location->form = is_better_as_text(arena, &folder) ? FORM_TEXT : FORM_RAW;
 }
 
 static bool is_msprof_name(const char *name)
@@ -220,6 +237,8 @@ struct location location_of_folder(struct arena *arena, const char *path)
         inspect_framework(arena, &location);
     else
         inspect_msprof(arena, &location);
+    if (location.form == FORM_RAW)
+        location.size_bytes = raw_bytes_in(path);
     return location;
 }
 

@@ -73,7 +73,8 @@ static struct source *source_of(struct rank *rank, const char *table, struct err
     const struct location *location = rank->location;
     /* An export leaves out what `msprof --analyze` would add, which the raw records beside it still give. */
     bool is_exported = location->layout == LAYOUT_MSPROF && location->form == FORM_DATABASE;
-    return open_source(rank, is_analysis && (location->analysis || (is_exported && raw_is_present(location))), error);
+    return open_source(rank, is_analysis && (location->analysis || (is_exported && raw_bytes_in(location->path))),
+                       error);
 }
 
 static struct cached_table *find_cached(struct rank *rank, const char *name)

@@ -50,10 +50,11 @@ def test_the_default_mode_finds_the_planted_traffic(tool, job):
     assert [row["hostName"] for row in run.table("HostInfo")] == ["simulated"]
 
 
-def test_raw_and_exported_ranks_give_the_same_results(tool, tmp_path):
+@pytest.mark.parametrize("exported", ["db", "summary", "timeline"])
+def test_raw_and_exported_ranks_give_the_same_results(tool, tmp_path, exported):
     job, modes = raw_job(tmp_path / "job"), "all,hccl_sum,compute_op_sum,cann_api_sum,mstx_sum,slow_link"
     before = tool.analyze(job, modes)
-    tool.run("export", "-d", job, "--type", "db")
+    tool.run("export", "-d", job, "--type", exported)
     assert_identical(before, tool.analyze(job, modes))
 
 

@@ -9,6 +9,7 @@
 #include "output/export/writers.h"
 #include "output/staging.h"
 #include "profile/raw/decode.h"
+#include "profile/raw/source.h"
 
 #define TEXT_FOLDER "mindstudio_profiler_output"
 
@@ -42,12 +43,7 @@ struct export
 uint64_t export_memory_bytes(const char *capture)
 {
     enum { BUFFER_BYTES = 16 << 20, BYTES_A_RAW_BYTE = 2 };
-    struct reading reading = {arena_create(), 1};
-    struct error ignored;
-    const struct raw_capture *opened = raw_open(reading.arena, &reading, capture, &ignored);
-    uint64_t size_bytes = opened ? raw_size_bytes(opened) : 0;
-    arena_destroy(reading.arena);
-    return BUFFER_BYTES + BYTES_A_RAW_BYTE * size_bytes;
+    return BUFFER_BYTES + BYTES_A_RAW_BYTE * raw_bytes_in(capture);
 }
 
 static void write_file(void *context, size_t index, size_t thread)

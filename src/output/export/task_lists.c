@@ -91,7 +91,10 @@ static void write_metrics(const struct summary *summary, const struct raw_task *
     for (size_t i = 0; i < capture->metrics.count; i++) {
         if (!capture->metrics.items[i].header)
             continue;
-        put_rounded(sink, values[i], !metric_is_cycles(&capture->metrics.items[i]));
+        if (metric_is_cycles(&capture->metrics.items[i]) && values[i] < 0x1p63)
+            put_int(sink, (int64_t)values[i]);
+        else
+            put_rounded(sink, values[i], 1);
         PUT(sink, ",");
     }
     double capacity =

@@ -38,5 +38,5 @@ int64_t raw_clock_ns(const struct raw_clock *clock, uint64_t count)
 double raw_clock_span_ns(const struct raw_clock *clock, uint64_t first, uint64_t last)
 {
     double span_ns = (double)(last - first) * (double)clock->ns / (double)clock->counts;
-    return span_ns < (double)(LATEST_NS / 2) ? span_ns : (double)(LATEST_NS / 2);
+    return span_ns < 0x1p61 ? span_ns : 0x1p61; /* so that it can be added to any time */
 }

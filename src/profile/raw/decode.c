@@ -71,6 +71,17 @@ static void read_stream_spec(void *capture, const uint8_t *record, bool is_aging
     ((struct raw_capture *)capture)->has_wide_streams = record[HOST_BODY] == 1;
 }
 
+static uint64_t raw_size_bytes(const struct raw_capture *capture)
+{
+    uint64_t size_bytes = 0;
+    for (size_t part = 0; part <= capture->devices.count; part++) {
+        const struct slices *slices = part ? &capture->devices.items[part - 1].setup.slices : &capture->host.slices;
+        for (size_t i = 0; i < slices->count; i++)
+            size_bytes += slices->items[i].size_bytes;
+    }
+    return size_bytes;
+}
+
 struct raw_capture *raw_open(struct arena *arena, struct reading *reading, const char *path, struct error *error)
 {
     struct raw_capture *capture = ARENA_NEW(arena, struct raw_capture);
@@ -104,17 +115,6 @@ struct raw_capture *raw_open(struct arena *arena, struct reading *reading, const
     bool ok = names_read_dictionaries(&capture->names, host, error) &&
               slices_read(host, &RECORD_KINDS[KIND_STREAM_SPEC], reading, read_stream_spec, capture, error);
     return ok ? capture : NULL;
-}
-
-uint64_t raw_size_bytes(const struct raw_capture *capture)
-{
-    uint64_t size_bytes = 0;
-    for (size_t part = 0; part <= capture->devices.count; part++) {
-        const struct slices *slices = part ? &capture->devices.items[part - 1].setup.slices : &capture->host.slices;
-        for (size_t i = 0; i < slices->count; i++)
-            size_bytes += slices->items[i].size_bytes;
-    }
-    return size_bytes;
 }
 
 /* One kind of record on the host, or one device: what a thread reads at a time. */

@@ -18,7 +18,6 @@ enum raw_part {
 const char *raw_folder_in(struct arena *arena, const char *folder, struct error *error);
 /* Reads the small files, and lists the slices. It lives in `arena`, and reports to `reading`. NULL on failure. */
 struct raw_capture *raw_open(struct arena *arena, struct reading *reading, const char *path, struct error *error);
-/* The size of its slices. */
-uint64_t raw_size_bytes(const struct raw_capture *capture);
+
 /* Decodes the `parts` that are not yet. After a failure, the capture is of no further use. */
 bool raw_decode(struct raw_capture *capture, unsigned parts, struct error *error);

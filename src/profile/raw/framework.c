@@ -159,6 +159,8 @@ struct framework *framework_read(struct raw_capture *capture, const char *folder
 {
     struct arena *scratch = arena_temporary(capture->arena);
     struct framework *framework = ARENA_NEW(capture->arena, struct framework);
+    framework->operators = framework->enqueues = framework->dequeues =
+        (struct torch_ranges){ARENA_ARRAY(capture->arena, struct torch_range, 0)};
     struct framework_reader reader = {capture,
                                       framework,
                                       clock_of(capture, scratch, folder),

@@ -209,16 +209,31 @@ static struct table *describe(struct source *source, struct error *error)
     return columns;
 }
 
-bool raw_is_present(const struct location *location)
+static uint64_t slice_bytes_in(struct arena *arena, const char *part)
+{
+    struct slices slices = {0};
+    struct error ignored;
+    uint64_t size_bytes = 0;
+    slices_list(arena, path_join(arena, part, "data"), "", &slices, &ignored);
+    for (size_t i = 0; i < slices.count; i++)
+        size_bytes += slices.items[i].size_bytes;
+    return size_bytes;
+}
+
+uint64_t raw_bytes_in(const char *folder)
 {
     struct arena *arena = arena_create();
     struct error ignored;
-    struct slices slices;
-    const char *folder = raw_folder_in(arena, location->path, &ignored);
-    bool is_present =
-        folder && slices_list(arena, path_join(arena, folder, "host/data"), "", &slices, &ignored) && slices.count;
+    struct folder_entry *entries;
+    size_t count;
+    const char *capture = raw_folder_in(arena, folder, &ignored);
+    uint64_t size_bytes = capture ? slice_bytes_in(arena, path_join(arena, capture, "host")) : 0;
+    bool has_devices = size_bytes && folder_list(arena, capture, &entries, &count, &ignored);
+    for (size_t i = 0; has_devices && i < count; i++)
+        if (!strncmp(entries[i].name, "device_", strlen("device_")))
+            size_bytes += slice_bytes_in(arena, path_join(arena, capture, entries[i].name));
     arena_destroy(arena);
-    return is_present;
+    return size_bytes;
 }
 
 struct source *raw_source_open(struct reading *reading, const struct location *location, struct error *error)

@@ -4,7 +4,7 @@
 #include "profile/location.h"
 #include "profile/source.h"
 
-/* Whether the rank's folder has slices of the host's records. */
-bool raw_is_present(const struct location *location);
+/* The size of the slices in a rank's folder; 0 if the host has none. */
+uint64_t raw_bytes_in(const char *folder);
 /* NULL on failure. */
 struct source *raw_source_open(struct reading *reading, const struct location *location, struct error *error);
