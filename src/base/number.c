@@ -8,20 +8,6 @@
 static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
                                        1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
 
-/* Eight digits at once: PyTorch stores each timestamp as 19 digits of text. */
-static bool parse_eight_digits(const char *chars, uint64_t *value)
-{
-    uint64_t word;
-    memcpy(&word, chars, sizeof word);
-    word -= 0x3030303030303030;
-    if ((word | (word + 0x7676767676767676)) & 0x8080808080808080)
-        return false;
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-    *value = (word * 10000 + (word >> 32)) & 0xffffffff;
-    return true;
-}
-
 bool number_parse_int(const char *chars, size_t size, int64_t *value)
 {
     bool negative = size && *chars == '-';
@@ -32,7 +18,7 @@ bool number_parse_int(const char *chars, size_t size, int64_t *value)
         return false;
     uint64_t magnitude = 0;
     for (uint64_t eight; size - at >= 8; at += 8) {
-        if (!parse_eight_digits(chars + at, &eight))
+        if (!number_parse_eight(chars + at, &eight))
             return false;
         magnitude = magnitude * 100000000 + eight;
     }

@@ -12,6 +12,19 @@ bool number_parse_int(const char *chars, size_t size, int64_t *value);
 /* Decimal, with an optional exponent and white space around it. */
 bool number_parse_real(const char *chars, size_t size, double *value);
 
+/* Exactly eight digits, at once. */
+static inline bool number_parse_eight(const char *chars, uint64_t *value)
+{
+    uint64_t word;
+    __builtin_memcpy(&word, chars, sizeof word);
+    word -= 0x3030303030303030;
+    bool all_digits = !((word | (word + 0x7676767676767676)) & 0x8080808080808080);
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *value = (word * 10000 + (word >> 32)) & 0xffffffff;
+    return all_digits;
+}
+
 /* These return the length. */
 size_t number_format_int(char chars[NUMBER_SIZE], int64_t value);
 /* The fewest digits that read back as `value`, in the form of Python's repr: 1.0, 0.25, 1e-05, 1e+16. */

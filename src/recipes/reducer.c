@@ -1,5 +1,6 @@
 #include "recipes/reducer.h"
 
+#include "base/bisect.h"
 #include "base/interrupt.h"
 #include "base/parallel.h"
 #include "base/select.h"
@@ -204,6 +205,55 @@ void reduce_result(struct reducer *reducer, const struct result_spec *spec, cons
     if (table && table->row_count)
         ARENA_PUSH(reducer->arena, reducer->results.tables, reducer->results.table_count,
                    result_of_table(spec, table_select(reducer->arena, table, NULL)));
+}
+
+enum { SORTED_BATCH_ROWS = 4096 };
+
+struct sorted_stream {
+    struct stream stream;
+    int64_t *ends;   /* the number of rows up to each piece's end */
+    uint32_t *order; /* of those rows */
+};
+
+static const struct table *sorted_batch(const struct result *result, size_t index, struct arena *arena)
+{
+    const struct sorted_stream *sorted = result->context;
+    const struct stream *stream = &sorted->stream;
+    size_t first = index * SORTED_BATCH_ROWS, count = MIN_OF(stream->row_count - first, (size_t)SORTED_BATCH_ROWS);
+    struct table *table = packed_new_table(arena, stream->pieces[0].table, count);
+    store_release_pages(stream->store);
+    for (const uint32_t *row = sorted->order + first; row < sorted->order + first + count; row++) {
+        size_t at = ints_count_at_most(sorted->ends, stream->count, *row);
+        packed_append_rows(stream->pieces[at].table, stream->pieces[at].bytes,
+                           *row - (size_t)(at ? sorted->ends[at - 1] : 0), 1, table);
+    }
+    return table;
+}
+
+void reduce_pass_sorted(struct reducer *reducer, const struct result_spec *spec, const char *name, const char *key)
+{
+    struct sorted_stream *sorted = ARENA_NEW(reducer->arena, struct sorted_stream);
+    const struct stream *stream = &sorted->stream;
+    sorted->stream = find_stream(reducer, name);
+    if (!stream->row_count)
+        return;
+    struct arena *scratch = arena_create();
+    const struct table *model = packed_new_table(scratch, stream->pieces[0].table, 0);
+    size_t column = (size_t)(table_column(model, key + (*key == '-')) - model->columns);
+    struct table *keys = NULL;
+    sorted->ends = ARENA_ARRAY(reducer->arena, int64_t, stream->count);
+    for (size_t i = 0; i < stream->count; i++) {
+        struct packed_table only = *stream->pieces[i].table;
+        only.columns += column;
+        only.column_count = 1;
+        keys = keys ? keys : packed_new_table(scratch, &only, stream->row_count);
+        packed_append_rows(&only, stream->pieces[i].bytes, 0, only.row_count, keys);
+        sorted->ends[i] = (int64_t)keys->row_count;
+    }
+    sorted->order = arena_copy(reducer->arena, table_order(scratch, keys, key), stream->row_count, sizeof(uint32_t));
+    arena_destroy(scratch);
+    ARENA_PUSH(reducer->arena, reducer->results.tables, reducer->results.table_count,
+               (struct result){spec, (stream->row_count - 1) / SORTED_BATCH_ROWS + 1, sorted_batch, sorted});
 }
 
 static const struct table *batch_of_rank(const struct result *result, size_t index, struct arena *arena)

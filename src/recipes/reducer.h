@@ -78,6 +78,8 @@ void reduce_pass(struct reducer *reducer, const struct result_spec *spec, const 
 /* The same, with these columns of it, as for table_select. */
 void reduce_pass_columns(struct reducer *reducer, const struct result_spec *spec, const char *name,
                          const char *columns);
+/* The same, ordered by one column such as "-SumNs", and then as emitted. Only that order is held. */
+void reduce_pass_sorted(struct reducer *reducer, const struct result_spec *spec, const char *name, const char *key);
 /* Streams what `combine` makes of a keyed table. The rows come in an order that depends on their keys alone. `context`
  * must last as long as the run, and the caller must know that there will be some rows. */
 void reduce_pass_partitions(struct reducer *reducer, const struct result_spec *spec, const char *name,

@@ -4,6 +4,7 @@
 #include "profile/db/decoder.h"
 
 #include "base/cpu.h"
+#include "base/number.h"
 
 enum { LAYOUT_BITS = 10, LAYOUTS = 1 << LAYOUT_BITS, MOST_LAYOUTS = LAYOUTS * 3 / 4, KEY_WORDS = 3 };
 
@@ -147,16 +148,30 @@ static bool decode_plainly(struct decoder *decoder, const struct btree_page *pag
     return true;
 }
 
+/* PyTorch stores each timestamp as 19 digits of text. */
+static ALWAYS_INLINE bool parse_timestamp(const struct row *row, const struct record_field *field, int64_t *ns)
+{
+    const char *chars = (const char *)row->record + field->offset;
+    uint64_t high, middle, low; /* the last two overlap in five digits */
+    if (field->size != 19 || *chars > '8' || !number_parse_eight(chars, &high) ||
+        !number_parse_eight(chars + 8, &middle) || !number_parse_eight(chars + 11, &low))
+        return false;
+    *ns = (int64_t)(high * 100000000000 + middle / 100000 * 100000000 + low);
+    return true;
+}
+
 /* The values that are not integers wanted as such. */
 static void convert_rest(struct decoder *decoder, size_t first, size_t end, union cell *const *outputs)
 {
     for (size_t c = 0; c < decoder->count; c++) {
         const struct decoded_column column = decoder->columns[c];
+        union cell *output = outputs[c];
         for (size_t cell = first; cell < end; cell++) {
             const struct row row = decoder->rows[cell];
             const struct record_field *field = &row.layout->fields[c];
-            if (!is_extractable(field, column.type))
-                outputs[c][cell] = value_of(decoder, c, row.record, field);
+            if (!is_extractable(field, column.type) &&
+                !(column.type == COLUMN_INT && parse_timestamp(&row, field, &output[cell].i)))
+                output[cell] = value_of(decoder, c, row.record, field);
         }
     }
 }

@@ -7,6 +7,8 @@
 #include "recipes/recipe.h"
 #include "recipes/standout.h"
 
+#define RANK_FIGURES "totalTimeNs, totalCount, averageNs, minNs, Q1Ns, medNs, Q3Ns, maxNs, stdev, rank"
+
 static const struct need CALLS = {"CANN_API", "name:text, durationNs", STEP_STARTS_IN, .in_batches = true};
 
 static const struct result_spec PER_RANK = {
@@ -54,12 +56,13 @@ static bool map(struct mapper *mapper)
     table_add_constant(stats, "rank", INT(mapper->rank));
 
     stats = table_sort(arena, stats, "-durationRatio, -total, name");
-    map_emit(
-        mapper, "per_rank",
-        table_select(arena, stats,
-                     "name, durationRatio, totalTimeNs=total, totalCount=Count, averageNs=MeanNs, minNs=MinNs, Q1Ns, "
-                     "medNs=MedianNs, Q3Ns, maxNs=MaxNs, stdev=populationStd, rank"));
-    map_emit_keyed(mapper, "runs", table_drop_nulls(arena, table_select(arena, stats, "name, run"), "name"), "name");
+    stats = table_select(arena, stats,
+                         "name, durationRatio, totalTimeNs=total, totalCount=Count, averageNs=MeanNs, "
+                         "minNs=MinNs, Q1Ns, medNs=MedianNs, Q3Ns, maxNs=MaxNs, stdev=populationStd, rank, run");
+    map_emit(mapper, "per_rank", table_select(arena, stats, "name, durationRatio, " RANK_FIGURES));
+    map_emit(mapper, "total", table_aggregate(arena, stats, "rank", "totalTimeNs=sum(totalTimeNs)"));
+    map_emit_keyed(mapper, "calls",
+                   table_drop_nulls(arena, table_select(arena, stats, "name, run, " RANK_FIGURES), "name"), "name");
     return true;
 }
 
@@ -101,40 +104,48 @@ static struct table *pool_ranks(struct arena *arena, const struct table *ranks)
                                             "totalTimeNs=sum(totalTimeNs), totalCount=sum(totalCount), Q1Ns=min(Q1Ns), "
                                             "medNs=median(medNs), Q3Ns=max(Q3Ns), minNs=min(minNs), maxNs=max(maxNs)");
     const int64_t *totals = table_ints(pooled, "totalTimeNs"), *counts = table_ints(pooled, "totalCount");
-    double *ratios = table_add_reals(pooled, "timeRatio"), *means = table_add_reals(pooled, "averageNs");
-    double whole = sum_of(totals, pooled->row_count);
-    for (size_t row = 0; row < pooled->row_count; row++) {
-        ratios[row] = whole != 0 ? (double)totals[row] / whole * 100 : 0;
+    double *means = table_add_reals(pooled, "averageNs");
+    for (size_t row = 0; row < pooled->row_count; row++)
         means[row] = (double)totals[row] / (double)counts[row];
-    }
     add_pooled_deviation(arena, pooled, &groups, ranks);
     add_ranks_at(arena, pooled, "minRank", &groups, ranks, "minNs");
     add_ranks_at(arena, pooled, "maxRank", &groups, ranks, "maxNs");
     round_columns(pooled, round_like_numpy, 1);
+    return pooled;
+}
+
+static struct table *with_shares(struct arena *arena, struct table *pooled)
+{
+    const int64_t *totals = table_ints(pooled, "totalTimeNs");
+    double *ratios = table_add_reals(pooled, "timeRatio"), whole = sum_of(totals, pooled->row_count);
+    for (size_t row = 0; row < pooled->row_count; row++)
+        ratios[row] = whole != 0 ? round_like_numpy((double)totals[row] / whole * 100, 1) : 0;
     return table_select(arena, table_sort(arena, pooled, "-totalTimeNs, name"),
                         "name, timeRatio, totalTimeNs, totalCount, averageNs, Q1Ns, medNs, Q3Ns, minNs, maxNs, stdev, "
                         "minRank, maxRank");
 }
 
-static struct table *describe_calls(struct arena *arena, const struct table *runs, const void *unused)
+static void fold_calls(struct arena *arena, const struct table *calls, const void *unused, struct table **folded)
 {
     (void)unused;
-    return table_select(arena, table_describe_runs(arena, runs, "name"), "name, " DESCRIBED);
+    folded[0] = table_select(arena, table_describe_runs(arena, calls, "name"), "name, " DESCRIBED);
+    folded[1] = pool_ranks(arena, calls);
 }
 
 static bool reduce(struct reducer *reducer)
 {
     struct arena *arena = reducer->arena;
-    const struct table *ranks = reduce_gather(reducer, "per_rank");
-    if (!ranks->row_count)
+    struct table *folded[2];
+    reduce_fold(reducer, "calls", fold_calls, NULL, folded, COUNT_OF(folded));
+    if (!folded[0]->row_count)
         return reduce_lacks(reducer, "no CANN call lies in the chosen step");
-    const struct table *exact = table_sort(arena, reduce_partitions(reducer, "runs", describe_calls, NULL), "-SumNs");
+    const struct table *exact = table_sort(arena, folded[0], "-SumNs, name");
     reduce_result(reducer, &EXACT, exact);
-    reduce_result(reducer, &PER_RANK, ranks);
-    reduce_result(reducer, &POOLED, pool_ranks(arena, table_drop_nulls(arena, ranks, "name")));
+    reduce_pass(reducer, &PER_RANK, "per_rank");
+    reduce_result(reducer, &POOLED, with_shares(arena, folded[1]));
 
     say_costliest(reducer, exact, "Call=name, Count, MedianNs, MaxNs, TotalNs=SumNs", "SumNs", "The costliest calls");
-    say_standouts(reducer, ranks, "rank", "totalTimeNs", "time in CANN calls");
+    say_standouts(reducer, reduce_gather(reducer, "total"), "rank", "totalTimeNs", "time in CANN calls");
     return true;
 }
 

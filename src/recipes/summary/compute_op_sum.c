@@ -1,4 +1,5 @@
 /* compute_op_sum: the durations of kernels, by type, and on each rank by type and by name and shape. */
+#include "base/aggregate.h"
 #include "base/describe.h"
 #include "base/join.h"
 #include "base/select.h"
@@ -40,10 +41,13 @@ static bool emit_rank(struct mapper *mapper, const struct table *runs, struct ta
     table_add_constant(names, "Rank", INT(mapper->rank));
     table_add_constant(types, "Rank", INT(mapper->rank));
     map_emit_keyed(mapper, "runs", table_select(arena, runs, TYPE ", run"), TYPE);
-    map_emit(mapper, "types", table_select(arena, types, TYPE ", " DESCRIBED ", Rank"));
+    map_emit(mapper, "total", table_aggregate(arena, types, "Rank", "SumNs=sum(SumNs)"));
+    map_emit(mapper, "types",
+             table_select(arena, table_sort(arena, types, "-SumNs, " TYPE), TYPE ", " DESCRIBED ", Rank"));
     if (!settings_given(mapper->flags, "exclude_op_name"))
         map_emit(mapper, "names",
-                 table_select(arena, table_drop_nulls(arena, names, NAME), NAME ", " DESCRIBED ", Rank"));
+                 table_select(arena, table_sort(arena, table_drop_nulls(arena, names, NAME), "-SumNs, " NAME),
+                              NAME ", " DESCRIBED ", Rank"));
     return true;
 }
 
@@ -81,15 +85,14 @@ static bool reduce(struct reducer *reducer)
     const struct table *all = reduce_partitions(reducer, "runs", describe_types, NULL);
     if (!all->row_count)
         return reduce_lacks(reducer, "no kernel with a known type lies in the chosen steps");
-    const struct table *types = reduce_gather(reducer, "types"), *names = reduce_gather(reducer, "names");
+
     reduce_result(reducer, &ALL_RANKS, table_sort(arena, all, "-SumNs"));
-    reduce_result(reducer, &BY_TYPE, table_sort(arena, types, "-SumNs, Rank, " TYPE));
-    if (names)
-        reduce_result(reducer, &BY_NAME, table_sort(arena, names, "-SumNs, Rank, " NAME));
+    reduce_pass_sorted(reducer, &BY_TYPE, "types", "-SumNs");
+    reduce_pass_sorted(reducer, &BY_NAME, "names", "-SumNs");
 
     say_costliest(reducer, all, "Type=OpType, Core=TaskType, Count, MeanNs, MaxNs, TotalNs=SumNs", "SumNs",
                   "The costliest kernel types");
-    say_standouts(reducer, types, "Rank", "SumNs", "kernel time");
+    say_standouts(reducer, reduce_gather(reducer, "total"), "Rank", "SumNs", "kernel time");
     return true;
 }
 

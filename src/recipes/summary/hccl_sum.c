@@ -44,6 +44,7 @@ static bool map(struct mapper *mapper)
     struct table *types = table_sort(arena, table_describe_with_runs(arena, typed, "OpType", "durationNs"), "OpType");
     table_add_constant(types, "Rank", INT(mapper->rank));
     map_emit(mapper, "per_rank", table_select(arena, types, "OpType, " DESCRIBED ", Rank"));
+    map_emit(mapper, "total", table_aggregate(arena, types, "Rank", "SumNs=sum(SumNs)"));
     map_emit_keyed(mapper, "types", table_select(arena, types, "OpType, run"), "OpType");
 
     const struct table *named = table_select(arena, operators, "OpName, GroupName, durationNs, Rank");
@@ -139,7 +140,7 @@ static bool reduce(struct reducer *reducer)
                table_select(arena, table_slice(arena, collectives, 0, 5),
                             "Operator=OpName, Ranks=Count, MeanNs, MinNs, On=MinRank, MaxNs, On=MaxRank"),
                "The longest collectives:");
-    if (say_standouts(reducer, reduce_gather(reducer, "per_rank"), "Rank", "SumNs", "time in collectives"))
+    if (say_standouts(reducer, reduce_gather(reducer, "total"), "Rank", "SumNs", "time in collectives"))
         reduce_say(reducer, NULL, "A collective's time includes waiting, so a rank with little is often the slow one.");
     return true;
 }
