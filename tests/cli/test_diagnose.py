@@ -65,6 +65,28 @@ def test_a_fault_in_one_step_is_spread_over_all(tool, tmp_path):
     assert "there is no step 9" in tool.analyze(profiles, "diagnose", "--step_id", 9, expect=USAGE).stderr
 
 
+@pytest.mark.parametrize(
+    ("mhz", "cause", "steps"),
+    [
+        ((1800, 1800), "slow_compute", [0, 1, 2]),
+        ((1200, 1730), "frequency_drop", [0, 1, 2]),
+        ((1200, 1800), "frequency_drop", [0]),
+        ((1800, 1730), "slow_compute", [0]),
+    ],
+)
+def test_a_step_under_the_threshold_joins_only_a_fault_with_its_cause(tool, tmp_path, mhz, cause, steps):
+    """Rank 2 takes 1.5x in the first step, which lasts 32 ms, and 1.04x in the next two. `mhz` is for those parts."""
+    write_job(tmp_path, lambda rank, step: scaled((1.5, 1.04, 1.04, 1)[step] if rank == 2 else 1), steps=4)
+    for rank in range(4):
+        samples = zip((0, 32, 78), (*mhz, 1800) if rank == 2 else (1800,) * 3, strict=True)
+        rows = ", ".join(f"({rank % 2}, {START + (ms + rank // 2 * 5) * MS}, {value})" for ms, value in samples)
+        alter(database_of(tmp_path, rank), "CREATE TABLE AICORE_FREQ (deviceId, timestampNs, freq)")
+        alter(database_of(tmp_path, rank), f"INSERT INTO AICORE_FREQ VALUES {rows}")
+    finding = only(tool, tmp_path)
+    saving_ns = (10 + 0.8 * (len(steps) - 1)) / 4 * MS
+    assert (gist(finding), finding["steps"]) == ((cause, None, [2], saving_ns), steps)
+
+
 def test_a_slow_node_is_one_finding_under_its_real_name(tool, tmp_path):
     profiles = write_job(tmp_path / "job", on([2, 3], scaled(1.5)), ranks=6)
     for key in ("1", "ranks:2-3"):
@@ -111,6 +133,16 @@ def test_dummy_batches_are_unequal_load(tool, tmp_path, idle, shapes, saving):
     finding = only(tool, write_job(tmp_path, lambda rank, _: dummy if rank in idle else busy))
     # Everyone would compute for the mean, and the idle ranks keep their 6 ms of gaps.
     assert gist(finding) == ("load_imbalance", "idle_ranks", idle, max(saving - 6, 0) * MS)
+
+
+def test_a_step_with_idle_peers_does_not_lower_the_threshold_for_more_work(tool, tmp_path):
+    def plan(rank, step):
+        ms = ((10, 15, 10, 1), (10, 10.4, 10, 10))[step][rank]
+        return [Kernel("GroupedMatmul", round(ms * MS)), Kernel("MatMul", MS)]
+
+    (tmp_path / "limits").write_text('{"format": 1, "thresholds": {"diagnose.more_work": 1.05}}')
+    finding = only(tool, write_job(tmp_path / "job", plan), "--thresholds", tmp_path / "limits")
+    assert (finding["detail"], finding["ranks"], finding["steps"]) == ("idle_ranks", [3], [0])
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,11 @@ static bool has_low_frequency(const struct inquiry *inquiry, const struct step *
     return inquiry_crosses(inquiry, "diagnose.frequency", step->mhz / step->usual_mhz);
 }
 
+static enum fault_kind cause_of_slowness(const struct inquiry *inquiry, const struct step *step)
+{
+    return has_low_frequency(inquiry, step) ? FAULT_FREQUENCY : FAULT_SLOW_KERNELS;
+}
+
 static struct examined examine(const struct inquiry *inquiry, struct step *step, const struct table *names)
 {
     double own = sum_of(names, "own"), matched = sum_of(names, "matched"), expected = sum_of(names, "expected");
@@ -123,7 +128,7 @@ static void add_slowness(struct inquiry *inquiry, const struct suspect *suspect,
     double matched = 0, expected = 0, mhz = 0, usual_mhz = 0;
     bool has_shapes = true;
     for (const struct examined *at = suspect->steps; at < suspect->steps + suspect->count; at++) {
-        if (at->step->speed == 1 || has_low_frequency(inquiry, at->step) != (kind == FAULT_FREQUENCY))
+        if (at->step->speed == 1 || cause_of_slowness(inquiry, at->step) != kind)
             continue;
         fault = fault ? fault : fault_add(inquiry, kind, suspect->member);
         first = first ? first : at->step;
@@ -160,18 +165,20 @@ static void add_slowness(struct inquiry *inquiry, const struct suspect *suspect,
     }
 }
 
-/* Once one step crosses the threshold, so do the rank's steps that come half as far. */
-static void judge_speed(struct judging *self, const struct suspect *suspect)
+/* Once one step crosses the threshold, so do the rank's steps that have the same cause and come half as far. */
+static void judge_speed(struct judging *self, const struct suspect *suspect, enum fault_kind kind)
 {
+    struct inquiry *inquiry = self->inquiry;
+    const struct examined *end = suspect->steps + suspect->count;
     bool is_slow = false;
-    for (size_t i = 0; i < suspect->count; i++)
-        is_slow |= worst_note(self->inquiry, &self->speed, suspect->steps[i].speed, suspect->member);
-    for (size_t i = 0; is_slow && i < suspect->count; i++)
-        if (suspect->steps[i].speed > 1 &&
-            inquiry_crosses(self->inquiry, self->speed.threshold, 2 * suspect->steps[i].speed - 1))
-            suspect->steps[i].step->speed = suspect->steps[i].speed;
-    add_slowness(self->inquiry, suspect, FAULT_SLOW_KERNELS);
-    add_slowness(self->inquiry, suspect, FAULT_FREQUENCY);
+    for (const struct examined *at = suspect->steps; at < end; at++)
+        if (cause_of_slowness(inquiry, at->step) == kind)
+            is_slow |= worst_note(inquiry, &self->speed, at->speed, suspect->member);
+    for (const struct examined *at = suspect->steps; is_slow && at < end; at++)
+        if (cause_of_slowness(inquiry, at->step) == kind && at->speed > 1 &&
+            inquiry_crosses(inquiry, self->speed.threshold, 2 * at->speed - 1))
+            at->step->speed = at->speed;
+    add_slowness(inquiry, suspect, kind);
 }
 
 static double work_ratio(const struct examined *examined)
@@ -207,8 +214,10 @@ static void judge_work(struct judging *self, const struct suspect *suspect, cons
     const struct step *first = NULL;
     bool is_loaded = false;
     double own = 0, usual = 0;
-    for (size_t i = 0; i < suspect->count; i++)
-        is_loaded |= worst_note(inquiry, &self->work, work_ratio(&suspect->steps[i]), suspect->member);
+    /* A step with idle peers has that as its cause, so it does not lower the threshold for the other steps. */
+    for (const struct examined *at = suspect->steps; at < suspect->steps + suspect->count; at++)
+        is_loaded |= worst_note(inquiry, &self->work, work_ratio(at), suspect->member) &&
+                     !has_idle_peers[at->step - inquiry->cluster->steps];
     for (const struct examined *at = suspect->steps; is_loaded && at < suspect->steps + suspect->count; at++) {
         if (has_idle_peers[at->step - inquiry->cluster->steps] || !isfinite(work_ratio(at)) ||
             !inquiry_crosses(inquiry, self->work.threshold, 2 * work_ratio(at) - 1))
@@ -246,7 +255,8 @@ void kernels_judge(struct inquiry *inquiry, const struct lineup *lineup, const s
         ARENA_PUSH(arena, suspects, count,
                    examine_suspect(inquiry, lineup, lineup->suspects[i],
                                    comparison_make(arena, kernels, &references[member->stage])));
-        judge_speed(&self, &suspects[count - 1]);
+        judge_speed(&self, &suspects[count - 1], FAULT_SLOW_KERNELS);
+        judge_speed(&self, &suspects[count - 1], FAULT_FREQUENCY);
     }
     const bool *has_idle_peers = balance_find_idle(inquiry);
     bool *is_explained = arena_copy(arena, has_idle_peers, cluster->step_count, sizeof(bool));
