@@ -115,12 +115,33 @@ static void intervals_behave_as_sets_of_nanoseconds(void **state)
     }
 }
 
+static void touching_intervals_share_a_nanosecond_with_the_window(void **state)
+{
+    for (uint64_t round = 0; round < 2000; round++) {
+        uint64_t seed = round, covered;
+        struct intervals set = random_intervals(*state, &seed, &covered);
+        int64_t start = (int64_t)random_below(&seed, 64) - 2;
+        struct interval window = {start, start + (int64_t)random_below(&seed, 30) - 3}; /* some empty or reversed */
+        struct intervals touching = intervals_touching(set, window);
+        size_t count = 0;
+        for (const struct interval *item = set.items; item < set.items + set.count; item++)
+            if (MAX_OF(item->start_ns, window.start_ns) < MIN_OF(item->end_ns, window.end_ns))
+                assert_ptr_equal(touching.items + count++, item);
+        assert_int_equal(touching.count, count);
+    }
+    assert_int_equal(intervals_touching((struct intervals){0}, (struct interval){0, 9}).count, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(sort_ints_agrees_with_qsort),        ARENA_TEST(statistics_are_those_of_numpy),
-        ARENA_TEST(deviation_survives_a_large_mean),    ARENA_TEST(merged_runs_equal_the_whole_however_it_is_split),
-        ARENA_TEST(a_run_that_is_cut_short_is_refused), ARENA_TEST(intervals_behave_as_sets_of_nanoseconds),
+        ARENA_TEST(sort_ints_agrees_with_qsort),
+        ARENA_TEST(statistics_are_those_of_numpy),
+        ARENA_TEST(deviation_survives_a_large_mean),
+        ARENA_TEST(merged_runs_equal_the_whole_however_it_is_split),
+        ARENA_TEST(a_run_that_is_cut_short_is_refused),
+        ARENA_TEST(intervals_behave_as_sets_of_nanoseconds),
+        ARENA_TEST(touching_intervals_share_a_nanosecond_with_the_window),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
