@@ -44,7 +44,8 @@ const bool *balance_find_idle(struct inquiry *inquiry)
                 *fault = fault_add(inquiry, FAULT_IDLE_RANK, step->member);
                 (*fault)->measure = work_ns(step) / busy;
                 evidence_locate(finding_evidence(&(*fault)->draft, lightest.threshold, (*fault)->measure,
-                                                 "computing / peers' upper median", COMPUTE_SOURCE), cluster, step);
+                                                 "computing / peers' upper median", COMPUTE_SOURCE),
+                                cluster, step);
             }
             fault_add_step(inquiry, *fault, step->id, busy - work_ns(step));
             is_found = true;
@@ -76,16 +77,17 @@ void balance_find_late(struct inquiry *inquiry, const bool *is_explained)
             fault = fault ? fault : fault_add(inquiry, FAULT_LATE, m);
             first = first ? first : step;
             fault_add_step(inquiry, fault, step->id, excess);
-            fault_add_remedy(inquiry, fault, member->detail == DETAIL_KERNELS ? REMEDY_KERNELS : REMEDY_ALL_GAPS, step->id,
-                             NULL, member->detail == DETAIL_KERNELS ? excess / step->compute_ns : excess);
+            fault_add_remedy(inquiry, fault, member->detail == DETAIL_KERNELS ? REMEDY_KERNELS : REMEDY_ALL_GAPS,
+                             step->id, NULL, member->detail == DETAIL_KERNELS ? excess / step->compute_ns : excess);
             usual += step->usual_compute_ns;
         }
         if (!fault)
             continue;
         fault->measure = 1 + fault->excess_ns / usual;
-        evidence_locate(finding_evidence(&fault->draft, latest.threshold, fault->measure, "time / peers' median",
-                                         member->detail == DETAIL_ARRIVALS ? "COMMUNICATION_OP.startNs, endNs" : COMPUTE_SOURCE),
-                        cluster, first);
+        evidence_locate(
+            finding_evidence(&fault->draft, latest.threshold, fault->measure, "time / peers' median",
+                             member->detail == DETAIL_ARRIVALS ? "COMMUNICATION_OP.startNs, endNs" : COMPUTE_SOURCE),
+            cluster, first);
     }
     if (!has_kernels)
         worst_record(inquiry, &latest, (struct phrase){0});
@@ -97,7 +99,8 @@ static double stage_works(const struct cluster *cluster, double *works)
     double *of_members = ARENA_ARRAY(cluster->arena, double, cluster->member_count), mean = 0;
     for (size_t stage = 0; stage < cluster->stage_count; stage++) {
         size_t count = 0;
-        for (const struct member *member = cluster->members; member < cluster->members + cluster->member_count; member++) {
+        for (const struct member *member = cluster->members; member < cluster->members + cluster->member_count;
+             member++) {
             if (member->stage != stage || member->detail == DETAIL_ARRIVALS)
                 continue;
             of_members[count] = 0;
@@ -131,7 +134,8 @@ void balance_find_stages(struct inquiry *inquiry)
         heavy = works[stage] > works[heavy] ? stage : heavy;
         light = works[stage] < works[light] ? stage : light;
     }
-    if (!findings_check(inquiry->findings, "diagnose.uneven_stages", NULL, works[heavy] / mean, stage_ranks(cluster, heavy)))
+    if (!findings_check(inquiry->findings, "diagnose.uneven_stages", NULL, works[heavy] / mean,
+                        stage_ranks(cluster, heavy)))
         return;
     struct fault *first = NULL;
     for (size_t m = 0; m < cluster->member_count; m++) {
@@ -144,9 +148,11 @@ void balance_find_stages(struct inquiry *inquiry)
         return;
     first->measure = works[heavy] / mean;
     first->excess_ns = (works[heavy] - mean) * (double)cluster->step_ids.count;
-    first->specifics = PHRASE_FILL(arena, SAY.stage_times, stage_ranks(cluster, heavy), phrase_quantity(arena, works[heavy], UNIT_NS),
-                                   stage_ranks(cluster, light), phrase_quantity(arena, works[light], UNIT_NS));
-    finding_evidence(&first->draft, "diagnose.uneven_stages", first->measure, "max(stage's median) / mean(stage's median)", COMPUTE_SOURCE);
+    first->specifics =
+        PHRASE_FILL(arena, SAY.stage_times, stage_ranks(cluster, heavy), phrase_quantity(arena, works[heavy], UNIT_NS),
+                    stage_ranks(cluster, light), phrase_quantity(arena, works[light], UNIT_NS));
+    finding_evidence(&first->draft, "diagnose.uneven_stages", first->measure,
+                     "max(stage's median) / mean(stage's median)", COMPUTE_SOURCE);
     finding_fact(&first->draft, SAY.heaviest_stage, works[heavy], UNIT_NS, "median(computing a step)", COMPUTE_SOURCE);
     finding_fact(&first->draft, SAY.lightest_stage, works[light], UNIT_NS, "median(computing a step)", COMPUTE_SOURCE);
 }

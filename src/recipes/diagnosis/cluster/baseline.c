@@ -21,8 +21,15 @@ static void survey_rank(void *context, size_t index, size_t thread)
     const struct location *location = &self->capture->ranks[index];
     struct error error;
     struct reading reading = {scratch, 1, self->reducer->scratch_folder};
-    struct mapper mapper = {scratch, location->rank, self->reducer->flags, &error, &self->job, self->reducer->recipe, location,
-                            .profile = rank_open(&reading, location), .reading = &reading};
+    struct mapper mapper = {scratch,
+                            location->rank,
+                            self->reducer->flags,
+                            &error,
+                            &self->job,
+                            self->reducer->recipe,
+                            location,
+                            .profile = rank_open(&reading, location),
+                            .reading = &reading};
     round_expect(self->round, &self->job, mapper.profile);
     bool ok = interrupt_check(&error) && round_map(self->round, &mapper);
     if (ok) {
@@ -65,8 +72,10 @@ static bool survey_all(struct reducer *reducer, struct surveying *self, struct r
         ARENA_PUSH(arena, earlier->partials, earlier->partial_count, &self->partials[i]);
     }
     if (failed.count && earlier->partial_count)
-        reduce_note(reducer, "left out of the baseline: rank%s %s: %s", failed.count > 1 ? "s" : "", rank_set_format(arena, failed), reason);
-    return interrupt_check(reducer->error) && (earlier->partial_count || error_set(reducer->error, "no rank could be used: %s", reason));
+        reduce_note(reducer, "left out of the baseline: rank%s %s: %s", failed.count > 1 ? "s" : "",
+                    rank_set_format(arena, failed), reason);
+    return interrupt_check(reducer->error) &&
+           (earlier->partial_count || error_set(reducer->error, "no rank could be used: %s", reason));
 }
 
 struct cluster *baseline_read(struct reducer *reducer, const struct round *survey, const char *path)
@@ -76,7 +85,8 @@ struct cluster *baseline_read(struct reducer *reducer, const struct round *surve
     if (search_profiles(reducer->arena, path, reducer->threads, &search, reducer->error) &&
         captures_find(reducer->arena, &search, reducer->scratch_folder, &captures, reducer->error)) {
         /* The earlier run numbered its steps in its own way, so all of them are taken. */
-        struct surveying self = {reducer, survey, {search.root, reducer->job->results_folder, EVERY_STEP}, &captures.items[0]};
+        struct surveying self = {
+            reducer, survey, {search.root, reducer->job->results_folder, EVERY_STEP}, &captures.items[0]};
         struct reducer earlier = {.arena = reducer->arena, .capture = self.capture, .store = reducer->store};
         if (survey_all(reducer, &self, &earlier))
             return cluster_gather(&earlier, NULL);

@@ -142,7 +142,8 @@ struct cases cases_join(struct inquiry *inquiry)
     struct cases cases = {0};
     struct table *faults = table_new(arena, "faults", "index, kind, stall, excess:real");
     for (size_t i = 0; i < inquiry->fault_count; i++)
-        TABLE_APPEND(faults, INT(i), INT(inquiry->faults[i]->kind), INT(inquiry->faults[i]->stall), REAL(inquiry->faults[i]->excess_ns));
+        TABLE_APPEND(faults, INT(i), INT(inquiry->faults[i]->kind), INT(inquiry->faults[i]->stall),
+                     REAL(inquiry->faults[i]->excess_ns));
     size_t count;
     struct table **kinds = table_split(arena, table_sort(arena, faults, "-excess"), "kind, stall", &count);
     for (size_t kind = 0; kind < count; kind++) {
@@ -172,9 +173,10 @@ struct table *cases_plan(const struct inquiry *inquiry, struct cases cases)
                 ARENA_PUSH(arena, members.items, members.count, (int64_t)each->faults[i]->member);
         }
         members = rank_set_of(arena, members.items, members.count);
-        each->scenario = (struct scenario){number, members.items, members.count,
-                                           kind == FAULT_STAGES || kind == FAULT_IDLE_RANK ? balance_cuts(inquiry->cluster, kind) : NULL,
-                                           kind == FAULT_MORE_WORK};
+        each->scenario = (struct scenario){
+            number, members.items, members.count,
+            kind == FAULT_STAGES || kind == FAULT_IDLE_RANK ? balance_cuts(inquiry->cluster, kind) : NULL,
+            kind == FAULT_MORE_WORK};
     }
     return table_concat(arena, parts.items, parts.count);
 }

@@ -59,7 +59,8 @@ static struct pieces add_joins(struct arena *arena, struct table *chain, const s
         while (next_row < count && starts[next_row] < ends[row])
             next_row++;
         int64_t kernel_end = next_kernel ? work.items[next_kernel - 1].end_ns : INT64_MIN;
-        int64_t since = MAX_OF(MAX_OF(kernel_end, last_join), next_row ? MAX_OF(starts[next_row - 1], starts[row]) : starts[row]);
+        int64_t since =
+            MAX_OF(MAX_OF(kernel_end, last_join), next_row ? MAX_OF(starts[next_row - 1], starts[row]) : starts[row]);
         bool is_overlapped = kernel_end > starts[row];
         if (since > ends[row] || (is_overlapped && ends[row] - kernel_end < SHORTEST_BLOCK_NS))
             continue;
@@ -81,7 +82,8 @@ static struct pieces computing(struct arena *arena, const struct activity *activ
         struct intervals spans = has_kernels ? activity->compute : activity_gaps(arena, activity, at);
         double share = 1;
         if (activity->detail == DETAIL_STEP_TOTALS)
-            share = fmin(1, (double)table_ints(activity->steps, "computeNs")[at] / (double)(intervals_length(spans) + 1));
+            share =
+                fmin(1, (double)table_ints(activity->steps, "computeNs")[at] / (double)(intervals_length(spans) + 1));
         for (size_t i = 0; i < spans.count; i++) {
             if (spans.items[i].start_ns < activity_step(activity, 0).start_ns)
                 continue;
@@ -106,7 +108,8 @@ struct pieces pieces_of_table(struct arena *arena, const struct table *table)
 void chain_add_sums(struct table *chain, const struct activity *activity, struct pieces pieces, const char *at_start,
                     const char *at_end)
 {
-    const int64_t *starts = table_ints(activity->operators, "startNs"), *ends = table_ints(activity->operators, "endNs");
+    const int64_t *starts = table_ints(activity->operators, "startNs"),
+                  *ends = table_ints(activity->operators, "endNs");
     int64_t *start_sums = table_add_ints(chain, at_start), *end_sums = table_add_ints(chain, at_end);
     for (size_t row = 0, before = 0; row < chain->row_count; row++) {
         while (before < pieces.count && pieces.ends_ns[before] <= starts[row])

@@ -13,7 +13,8 @@
 static void add_ranks(struct cluster *cluster, struct table *figures)
 {
     struct arena *arena = cluster->arena;
-    struct value kind = TEXT(text_of(arena, "rank")), compute = TEXT(text_of(arena, "compute")), idle = TEXT(text_of(arena, "idle"));
+    struct value kind = TEXT(text_of(arena, "rank")), compute = TEXT(text_of(arena, "compute")),
+                 idle = TEXT(text_of(arena, "idle"));
     for (const struct member *member = cluster->members; member < cluster->members + cluster->member_count; member++) {
         double compute_ns = 0, idle_ns = 0;
         for (size_t i = 0; i < member->step_count; i++) {
@@ -39,23 +40,28 @@ static void add_operators(struct cluster *cluster, struct table *figures)
     all = table_aggregate(arena, all, "name", "ns=sum(share)");
     struct value kind = TEXT(text_of(arena, "operator"));
     for (size_t row = 0; row < all->row_count; row++)
-        TABLE_APPEND(figures, kind, TEXT(table_texts(all, "name")[row]), INT(NULL_INT), REAL(table_reals(all, "ns")[row]));
+        TABLE_APPEND(figures, kind, TEXT(table_texts(all, "name")[row]), INT(NULL_INT),
+                     REAL(table_reals(all, "ns")[row]));
 }
 
 static void add_links(struct cluster *cluster, const struct table *thresholds, struct table *figures)
 {
     struct arena *arena = cluster->arena;
-    const struct table *links = table_between(arena, links_gather(cluster, thresholds), "other", 0, (int64_t)cluster->member_count - 1);
+    const struct table *links =
+        table_between(arena, links_gather(cluster, thresholds), "other", 0, (int64_t)cluster->member_count - 1);
     links = table_aggregate(arena, links, "member, other", "ns=sum(ns)");
     struct value kind = TEXT(text_of(arena, "link"));
     for (size_t row = 0; row < links->row_count; row++) {
         const struct member *from = &cluster->members[table_ints(links, "member")[row]];
-        const struct text *name = text_printf(arena, "%lld->%lld", (long long)from->rank, (long long)cluster->members[table_ints(links, "other")[row]].rank);
-        TABLE_APPEND(figures, kind, TEXT(name), INT(from->rank), REAL(table_reals(links, "ns")[row] / (double)from->step_count));
+        const struct text *name = text_printf(arena, "%lld->%lld", (long long)from->rank,
+                                              (long long)cluster->members[table_ints(links, "other")[row]].rank);
+        TABLE_APPEND(figures, kind, TEXT(name), INT(from->rank),
+                     REAL(table_reals(links, "ns")[row] / (double)from->step_count));
     }
 }
 
-static struct table *figures_of(struct cluster *cluster, const struct table *thresholds, const char *filled, const char *empty)
+static struct table *figures_of(struct cluster *cluster, const struct table *thresholds, const char *filled,
+                                const char *empty)
 {
     struct table *figures = table_new(cluster->arena, "figures", FIGURE_COLUMNS);
     add_ranks(cluster, figures);
@@ -71,8 +77,10 @@ static struct table *list_changes(struct inquiry *inquiry, struct cluster *earli
 {
     struct arena *arena = inquiry->arena;
     const struct table *thresholds = inquiry->findings->thresholds;
-    const struct table *both[] = {figures_of(earlier, thresholds, "before", "after"), figures_of(inquiry->cluster, thresholds, "after", "before")};
-    struct table *changes = table_aggregate(arena, table_concat(arena, both, 2), "Kind, Name, Rank", "before=sum(before), after=sum(after), sides=size(ns)");
+    const struct table *both[] = {figures_of(earlier, thresholds, "before", "after"),
+                                  figures_of(inquiry->cluster, thresholds, "after", "before")};
+    struct table *changes = table_aggregate(arena, table_concat(arena, both, 2), "Kind, Name, Rank",
+                                            "before=sum(before), after=sum(after), sides=size(ns)");
     const double *before = table_reals(changes, "before"), *after = table_reals(changes, "after");
     const int64_t *sides = table_ints(changes, "sides"), *ranks = table_ints(changes, "Rank");
     double *change = table_add_reals(changes, "change");
@@ -83,7 +91,8 @@ static struct table *list_changes(struct inquiry *inquiry, struct cluster *earli
 }
 
 /* Names the greatest change of a kind, unless it is tiny beside the step's. */
-static void add_greatest(struct inquiry *inquiry, struct finding *finding, const struct table *changes, const char *kind, struct phrase pattern, const char *source)
+static void add_greatest(struct inquiry *inquiry, struct finding *finding, const struct table *changes,
+                         const char *kind, struct phrase pattern, const char *source)
 {
     struct arena *arena = inquiry->arena;
     changes = table_where(arena, changes, "Kind", text_is, kind);
@@ -92,10 +101,14 @@ static void add_greatest(struct inquiry *inquiry, struct finding *finding, const
     const struct text *name = table_texts(changes, "Name")[0];
     int64_t rank = table_ints(changes, "Rank")[0];
     bool is_rank = !strcmp(kind, "rank");
-    struct phrase label = PHRASE_FILL(arena, is_rank && text_is(name, "idle") ? SAY.changed_idle : pattern, is_rank ? phrase_number(arena, rank) : phrase_plain(name->chars));
-    finding_fact(finding, label, table_reals(changes, "ChangeNs")[0], UNIT_NS, "now - baseline, in a mean step", source)->rank = rank;
-    finding->root_cause = phrase_then(arena, finding->root_cause, PHRASE_FILL(arena, SAY.changed, label,
-                                      phrase_quantity(arena, table_reals(changes, "BeforeNs")[0], UNIT_NS), phrase_quantity(arena, table_reals(changes, "AfterNs")[0], UNIT_NS)));
+    struct phrase label = PHRASE_FILL(arena, is_rank && text_is(name, "idle") ? SAY.changed_idle : pattern,
+                                      is_rank ? phrase_number(arena, rank) : phrase_plain(name->chars));
+    finding_fact(finding, label, table_reals(changes, "ChangeNs")[0], UNIT_NS, "now - baseline, in a mean step", source)
+        ->rank = rank;
+    finding->root_cause = phrase_then(arena, finding->root_cause,
+                                      PHRASE_FILL(arena, SAY.changed, label,
+                                                  phrase_quantity(arena, table_reals(changes, "BeforeNs")[0], UNIT_NS),
+                                                  phrase_quantity(arena, table_reals(changes, "AfterNs")[0], UNIT_NS)));
 }
 
 /* The ranks whose own time grew by at least half as much as that of the worst. */
@@ -119,10 +132,13 @@ struct table *baseline_compare(struct inquiry *inquiry, struct cluster *earlier)
     struct findings *findings = inquiry->findings;
     const struct cluster *now = inquiry->cluster;
     struct table *changes = list_changes(inquiry, earlier);
-    struct phrase times = PHRASE_FILL(arena, SAY.step_times, phrase_quantity(arena, now->step_ns, UNIT_NS), phrase_quantity(arena, earlier->step_ns, UNIT_NS));
-    findings_figure(findings, (struct figure){"baseline_step_time", NULL, SAY.baseline_step, earlier->step_ns, UNIT_NS});
+    struct phrase times = PHRASE_FILL(arena, SAY.step_times, phrase_quantity(arena, now->step_ns, UNIT_NS),
+                                      phrase_quantity(arena, earlier->step_ns, UNIT_NS));
+    findings_figure(findings,
+                    (struct figure){"baseline_step_time", NULL, SAY.baseline_step, earlier->step_ns, UNIT_NS});
     findings_section(findings, SAY.changes_title, times, table_top(arena, changes, "-ChangeNs", MOST_SHOWN));
-    if (now->world_size != earlier->world_size || (now->stage_count != earlier->stage_count && now->member_count == earlier->member_count)) {
+    if (now->world_size != earlier->world_size ||
+        (now->stage_count != earlier->stage_count && now->member_count == earlier->member_count)) {
         findings_cannot_check(findings, "diagnose.regression", NULL, SAY.other_layout);
         return changes;
     }
@@ -131,10 +147,13 @@ struct table *baseline_compare(struct inquiry *inquiry, struct cluster *earlier)
     struct finding *finding = findings_add(findings, "regression", times, (struct phrase){0});
     finding_set_saving(inquiry, finding, now->step_ns - earlier->step_ns);
     finding->ranks = changed_ranks(arena, changes, finding->saving_ns / 10);
-    finding_evidence(finding, "diagnose.regression", now->step_ns / earlier->step_ns, "mean step / baseline's", "STEP_TIME.startNs, endNs");
+    finding_evidence(finding, "diagnose.regression", now->step_ns / earlier->step_ns, "mean step / baseline's",
+                     "STEP_TIME.startNs, endNs");
     add_greatest(inquiry, finding, changes, "rank", SAY.changed_compute, "TASK.startNs, endNs");
-    add_greatest(inquiry, finding, changes, "operator", SAY.changed_operator, "TASK.startNs, endNs; COMPUTE_TASK_INFO.name");
-    add_greatest(inquiry, finding, changes, "link", SAY.changed_link, "COMMUNICATION_TASK_INFO and TASK, or CommAnalyzerMatrix");
+    add_greatest(inquiry, finding, changes, "operator", SAY.changed_operator,
+                 "TASK.startNs, endNs; COMPUTE_TASK_INFO.name");
+    add_greatest(inquiry, finding, changes, "link", SAY.changed_link,
+                 "COMMUNICATION_TASK_INFO and TASK, or CommAnalyzerMatrix");
     if (!finding->root_cause.in[ENGLISH])
         finding->root_cause = SAY.changed_nothing;
     struct action *action = finding_action(finding, &BISECT);

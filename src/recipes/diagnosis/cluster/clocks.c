@@ -7,7 +7,7 @@ static double *lags_in_groups(const struct cluster *cluster, const struct window
 {
     struct arena *arena = window->arena;
     int64_t *first_ends = table_add_ints(table_with_rows(arena, "ends", window->meeting_count), "end");
-    double *samples = ARENA_ARRAY(arena, double, cluster->slot_count * SAMPLES);
+    double *samples = ARENA_ARRAY(arena, double, cluster->slot_count *SAMPLES);
     size_t *counts = ARENA_ZEROS(arena, size_t, cluster->slot_count);
     for (size_t row = 0; row < window->row_count; row++) {
         size_t slot = (size_t)window->slot[row];
@@ -26,7 +26,8 @@ static double *lags_in_groups(const struct cluster *cluster, const struct window
 }
 
 /* Breadth first, so that each offset is a sum of few estimates. Returns how many members it reached. */
-static size_t spread_from(const struct cluster *cluster, const double *lags, bool *is_spread, size_t *queue, double *offsets)
+static size_t spread_from(const struct cluster *cluster, const double *lags, bool *is_spread, size_t *queue,
+                          double *offsets)
 {
     size_t count = 1;
     for (size_t next = 0; next < count; next++) {

@@ -66,7 +66,9 @@ static void add_members(struct cluster *cluster, const struct table *ranks, cons
         bool is_shared = by_name.sizes[by_name.of_row[by_uid.of_row[i]]] > 1;
         shown[i] = host_map ? host_map_find(host_map, uids[i], rank) : NULL;
         if (!shown[i])
-            shown[i] = !names[i] ? uids[i] : !is_shared ? names[i] : text_printf(arena, "%s (%s)", names[i]->chars, text_chars(uids[i]));
+            shown[i] = !names[i]    ? uids[i]
+                       : !is_shared ? names[i]
+                                    : text_printf(arena, "%s (%s)", names[i]->chars, text_chars(uids[i]));
         cluster->members[i] = (struct member){.rank = rank,
                                               .device = table_ints(ranks, "device")[i],
                                               .origin_ns = table_ints(ranks, "origin")[i],
@@ -94,7 +96,8 @@ static void add_groups(struct cluster *cluster, const struct table *slots)
     cluster->slots = ARENA_ARRAY(arena, struct slot, cluster->slot_count = slots->row_count);
     cluster->groups = ARENA_ARRAY(arena, struct group, cluster->group_count = groups.count);
     for (size_t i = 0; i < groups.count; i++)
-        cluster->groups[i] = (struct group){names[groups.first_row[i]], NULL, NULL_INT, rows.rows + rows.starts[i], groups.sizes[i]};
+        cluster->groups[i] =
+            (struct group){names[groups.first_row[i]], NULL, NULL_INT, rows.rows + rows.starts[i], groups.sizes[i]};
     for (size_t row = 0; row < slots->row_count; row++) {
         struct slot *slot = &cluster->slots[row];
         *slot = (struct slot){cluster_member_of(cluster, ranks[row]), groups.of_row[row], places[row]};
@@ -119,7 +122,8 @@ static int64_t root_of(int64_t *parents, int64_t member)
     return member;
 }
 
-/* Ranks that send to each other are different stages of a pipeline. A group with no two such ranks lies in one stage. */
+/* Ranks that send to each other are different stages of a pipeline. A group with no two such ranks lies in one stage.
+ */
 static void join_stages(const struct cluster *cluster, const int64_t *pipeline_of, int64_t *parents)
 {
     size_t *seen_in = ARENA_ZEROS(cluster->arena, size_t, cluster->group_count);
@@ -180,7 +184,8 @@ static void add_usual(struct cluster *cluster, const uint32_t *rows, size_t coun
         own[i] = (compute[i] = step->compute_ns) + (idle[i] = step->idle_ns);
         mhz[i] = step->mhz;
     }
-    double usual[] = {lower_median(compute, count), lower_median(idle, count), lower_median(own, count), upper_median(mhz, count)};
+    double usual[] = {lower_median(compute, count), lower_median(idle, count), lower_median(own, count),
+                      upper_median(mhz, count)};
     for (size_t i = 0; i < count; i++) {
         struct step *step = &cluster->steps[rows[i]];
         step->peer_count = count;
@@ -194,7 +199,8 @@ static void add_usual(struct cluster *cluster, const uint32_t *rows, size_t coun
 static void add_steps(struct cluster *cluster, struct table *table)
 {
     struct arena *arena = cluster->arena;
-    const int64_t *ranks = table_ints(table, "Rank"), *ids = table_ints(table, "Step"), *rows = table_ints(table, "rows");
+    const int64_t *ranks = table_ints(table, "Rank"), *ids = table_ints(table, "Step"),
+                  *rows = table_ints(table, "rows");
     const int64_t *lengths = table_ints(table, "StepNs"), *compute = table_ints(table, "ComputeNs");
     const int64_t *idle = table_ints(table, "idle"), *starts = table_ints(table, "start");
     const double *mhz = table_reals(table, "FrequencyMhz");
@@ -207,9 +213,15 @@ static void add_steps(struct cluster *cluster, struct table *table)
         bool is_split = member->detail != DETAIL_ARRIVALS;
         member->first_step = member->step_count++ ? member->first_step : row;
         stages[row] = (int64_t)(2 * member->stage + is_split); /* the two kinds of figure cannot be compared */
-        cluster->steps[row] = (struct step){index, (size_t)rows[row], ids[row], starts[row], (double)lengths[row],
+        cluster->steps[row] = (struct step){index,
+                                            (size_t)rows[row],
+                                            ids[row],
+                                            starts[row],
+                                            (double)lengths[row],
                                             (double)(is_split ? compute[row] : idle[row]),
-                                            is_split ? (double)idle[row] : 0, mhz[row], .speed = 1};
+                                            is_split ? (double)idle[row] : 0,
+                                            mhz[row],
+                                            .speed = 1};
         cluster->step_ns += (double)lengths[row] / (double)table->row_count;
     }
     cluster->step_ids = rank_set_of(arena, ids, table->row_count);
@@ -234,7 +246,8 @@ struct cluster *cluster_gather(const struct reducer *reducer, const struct table
             ARENA_PUSH(reducer->arena, absent.items, absent.count, capture->ranks[i].rank);
     cluster->absent = rank_set_of(reducer->arena, absent.items, absent.count);
     cluster->world_size = MAX_OF(capture->world_size, (int64_t)capture->rank_count);
-    const struct table *ranks = reduce_gather(&cluster->survey, "rank"), *slots = reduce_gather(&cluster->survey, "slots");
+    const struct table *ranks = reduce_gather(&cluster->survey, "rank"),
+                       *slots = reduce_gather(&cluster->survey, "slots");
     add_members(cluster, ranks, host_map);
     add_groups(cluster, slots);
     add_stages(cluster, ranks, slots);

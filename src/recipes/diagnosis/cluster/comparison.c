@@ -22,7 +22,8 @@ bool kernels_map(struct mapper *mapper, const struct activity *activity)
     const struct table *named = survey_named_kernels(mapper, activity);
     if (!named)
         return false;
-    struct table *kernels = table_aggregate(mapper->arena, named, "step, name, shapes", "type=first(type), ns=sum(ns), count=size(ns)");
+    struct table *kernels =
+        table_aggregate(mapper->arena, named, "step, name, shapes", "type=first(type), ns=sum(ns), count=size(ns)");
     const struct text **names = table_texts(kernels, "name"), **shapes = table_texts(kernels, "shapes");
     const struct text **types = table_texts(kernels, "type"), *unknown = text_of(mapper->arena, "N/A");
     int64_t *varies = table_add_ints(kernels, "varies");
@@ -33,7 +34,8 @@ bool kernels_map(struct mapper *mapper, const struct activity *activity)
         shapes[row] = *shape ? text_new(mapper->arena, shape, strcspn(shape, "\"")) : unknown;
         names[row] = names[row] ? names[row] : unknown;
     }
-    map_emit(mapper, "kernels", table_select(mapper->arena, kernels, "step, name, shapes, varies, ns:real, count:real"));
+    map_emit(mapper, "kernels",
+             table_select(mapper->arena, kernels, "step, name, shapes, varies, ns:real, count:real"));
     return true;
 }
 
@@ -41,25 +43,28 @@ struct reference reference_of_stage(struct arena *arena, const struct cluster *c
                                     const struct reducer *reducer, size_t stage)
 {
     struct table_list parts = {0};
-    ARENA_PUSH(arena, parts.items, parts.count, table_new(arena, "none", "step, name:text, shapes:text, ns:real, count:real"));
+    ARENA_PUSH(arena, parts.items, parts.count,
+               table_new(arena, "none", "step, name:text, shapes:text, ns:real, count:real"));
     struct table *healthy = table_new(arena, "healthy", "step, ns:real");
     for (size_t i = 0; i < lineup->reference_count; i++) {
         const struct member *member = &cluster->members[lineup->references[i]];
-        const struct table *kernels = member->stage == stage ? reduce_of_rank(reducer, arena, "kernels", member->rank) : NULL;
+        const struct table *kernels =
+            member->stage == stage ? reduce_of_rank(reducer, arena, "kernels", member->rank) : NULL;
         size_t first = healthy->row_count;
         for (size_t row = member->first_step; kernels && row < member->first_step + member->step_count; row++)
             if (!lineup->is_suspect[row])
                 TABLE_APPEND(healthy, INT(cluster->steps[row].id), REAL(0));
         if (kernels)
-            ARENA_PUSH(arena, parts.items, parts.count,
-                       table_join(arena, kernels, table_slice(arena, healthy, first, healthy->row_count), "step", JOIN_SEMI));
+            ARENA_PUSH(
+                arena, parts.items, parts.count,
+                table_join(arena, kernels, table_slice(arena, healthy, first, healthy->row_count), "step", JOIN_SEMI));
     }
     const struct table *all = table_concat(arena, parts.items, parts.count);
-    return (struct reference){
-        table_aggregate(arena, all, "step, name, shapes", "ns=sum(ns), count=sum(count)"),
-        table_aggregate(arena, all, "step, name", "ns=sum(ns)"),
-        table_join(arena, table_aggregate(arena, all, "step", "ns=sum(ns)"),
-                   table_aggregate(arena, healthy, "step", "ranks=size(step)"), "step", JOIN_INNER)};
+    return (struct reference){table_aggregate(arena, all, "step, name, shapes", "ns=sum(ns), count=sum(count)"),
+                              table_aggregate(arena, all, "step, name", "ns=sum(ns)"),
+                              table_join(arena, table_aggregate(arena, all, "step", "ns=sum(ns)"),
+                                         table_aggregate(arena, healthy, "step", "ranks=size(step)"), "step",
+                                         JOIN_INNER)};
 }
 
 struct table *comparison_make(struct arena *arena, const struct table *kernels, const struct reference *reference)
@@ -67,7 +72,8 @@ struct table *comparison_make(struct arena *arena, const struct table *kernels, 
     struct table *rows = table_select(arena, kernels, NULL);
     const uint32_t *same = table_lookup(arena, rows, reference->by_shape, "step, name, shapes");
     const double *ns = table_reals(rows, "ns"), *counts = table_reals(rows, "count");
-    const double *their_ns = table_reals(reference->by_shape, "ns"), *their_counts = table_reals(reference->by_shape, "count");
+    const double *their_ns = table_reals(reference->by_shape, "ns"),
+                 *their_counts = table_reals(reference->by_shape, "count");
     const int64_t *varies = table_ints(rows, "varies");
     const struct text **shapes = table_texts(rows, "shapes");
     double *matched = table_add_reals(rows, "matched"), *expected = table_add_reals(rows, "expected");
@@ -79,7 +85,8 @@ struct table *comparison_make(struct arena *arena, const struct table *kernels, 
         expected[row] = counts[row] * their_ns[same[row]] / their_counts[same[row]];
         shaped[row] = text_is(shapes[row], "N/A") ? 0 : ns[row];
     }
-    rows = table_aggregate(arena, rows, "step, name", "own=sum(ns), matched=sum(matched), expected=sum(expected), shaped=sum(shaped)");
+    rows = table_aggregate(arena, rows, "step, name",
+                           "own=sum(ns), matched=sum(matched), expected=sum(expected), shaped=sum(shaped)");
     const uint32_t *name = table_lookup(arena, rows, reference->by_name, "step, name");
     const uint32_t *step = table_lookup(arena, rows, reference->by_step, "step");
     const double *by_name = table_reals(reference->by_name, "ns"), *by_step = table_reals(reference->by_step, "ns");

@@ -13,8 +13,7 @@ struct reference reference_of_stage(struct arena *arena, const struct cluster *c
 
 /* A row for each `step` and `name`, with these reals, all in ns:
  *   own                  the suspect's time
- *   matched, expected    its time in kernels whose duration follows from shapes that the references have too, and theirs
- *   shaped               the part of `matched` whose shapes were recorded
- *   usual                a reference's time under this name
- *   usualStep            a reference's time in the whole step; null if there is no reference for it */
+ *   matched, expected    its time in kernels whose duration follows from shapes that the references have too, and
+ * theirs shaped               the part of `matched` whose shapes were recorded usual                a reference's time
+ * under this name usualStep            a reference's time in the whole step; null if there is no reference for it */
 struct table *comparison_make(struct arena *arena, const struct table *kernels, const struct reference *reference);

@@ -1,4 +1,5 @@
-/* diagnose: which rank, host or link holds the cluster back, why, and what that costs. docs/diagnosis.md has the method.
+/* diagnose: which rank, host or link holds the cluster back, why, and what that costs. docs/diagnosis.md has the
+ * method.
  *
  * Every rank is surveyed. Then the suspects and a few healthy ranks are examined. Then each faulty rank says how its
  * timeline would change without the fault, and the steps are replayed that way. */
@@ -25,7 +26,8 @@ static const struct flag FLAGS[] = {
 };
 
 static const struct result_spec VERDICT[] = VERDICT_SPECS("Diagnose");
-static const struct result_spec CHANGES = {"DiagnoseChanges", "changes.csv", "What changed since the baseline, in a mean step."};
+static const struct result_spec CHANGES = {"DiagnoseChanges", "changes.csv",
+                                           "What changed since the baseline, in a mean step."};
 
 enum { START, SURVEY, EXAMINE, REPLAY };
 
@@ -40,7 +42,8 @@ struct state {
 static bool start(struct reducer *reducer)
 {
     struct state *state = reducer->state = ARENA_NEW(reducer->arena, struct state);
-    const char *host_map = settings_text(reducer->flags, "host_map"), *baseline = settings_text(reducer->flags, "baseline");
+    const char *host_map = settings_text(reducer->flags, "host_map"),
+               *baseline = settings_text(reducer->flags, "baseline");
     state->inquiry = (struct inquiry){reducer->arena, findings_start(reducer)};
     return state->inquiry.findings &&
            (!host_map || (state->host_map = host_map_load(reducer->arena, host_map, reducer->error))) &&
@@ -71,7 +74,8 @@ static bool examine(struct mapper *mapper)
     struct activity activity;
     const struct table *compared = table_list_find(mapper->inputs, "compared");
     return activity_read(mapper, &activity) && hosts_map(mapper, &activity, table_list_find(mapper->inputs, "hosts")) &&
-           (!table_between(mapper->arena, compared, "rank", mapper->rank, mapper->rank)->row_count || kernels_map(mapper, &activity));
+           (!table_between(mapper->arena, compared, "rank", mapper->rank, mapper->rank)->row_count ||
+            kernels_map(mapper, &activity));
 }
 
 static bool judge(struct reducer *reducer)
@@ -99,7 +103,8 @@ static bool conclude(struct reducer *reducer)
     struct waits waits = {0};
     struct arena *scratch = arena_create();
     struct window window;
-    for (struct window_cursor cursor = {0}; !interrupt_pending() && window_next(cluster, &cursor, scratch, &window); arena_reset(scratch)) {
+    for (struct window_cursor cursor = {0}; !interrupt_pending() && window_next(cluster, &cursor, scratch, &window);
+         arena_reset(scratch)) {
         struct order order = order_find(cluster, &window);
         waits_follow(cluster, &window, order, &waits);
         replay_window(cluster, reducer, &window, order, &unchanged);

@@ -41,7 +41,8 @@ static void set_places(const struct cluster *cluster, struct finding *finding, c
     }
 }
 
-static struct phrase subject(const struct inquiry *inquiry, const struct fault_case *each, const struct finding *finding)
+static struct phrase subject(const struct inquiry *inquiry, const struct fault_case *each,
+                             const struct finding *finding)
 {
     struct arena *arena = inquiry->arena;
     const struct fault *worst = each->faults[0];
@@ -49,21 +50,23 @@ static struct phrase subject(const struct inquiry *inquiry, const struct fault_c
     switch (each->extent) {
     case EXTENT_ONE:
         return worst->kind != FAULT_LINK ? member
-                                         : PHRASE_FILL(arena, each->fault_count > 1 ? SAY.link_between : SAY.link_from, member,
-                                                       member_phrase(inquiry, worst->other));
+                                         : PHRASE_FILL(arena, each->fault_count > 1 ? SAY.link_between : SAY.link_from,
+                                                       member, member_phrase(inquiry, worst->other));
     case EXTENT_NODE:
         return PHRASE_FILL(arena, SAY.whole_node, phrase_plain(inquiry->cluster->members[worst->member].host), ranks);
     case EXTENT_ROTATES:
         return PHRASE_FILL(arena, SAY.rotating, ranks);
     case EXTENT_HUB:
-        return PHRASE_FILL(arena, SAY.links_of, phrase_number(arena, (int64_t)each->fault_count), member_phrase(inquiry, each->hub));
+        return PHRASE_FILL(arena, SAY.links_of, phrase_number(arena, (int64_t)each->fault_count),
+                           member_phrase(inquiry, each->hub));
     default:
         return ranks;
     }
 }
 
 /* The first action takes the fault away, so it has the replay's gain. */
-static void add_actions(const struct inquiry *inquiry, struct finding *finding, const struct action *const *actions, struct phrase where)
+static void add_actions(const struct inquiry *inquiry, struct finding *finding, const struct action *const *actions,
+                        struct phrase where)
 {
     for (size_t i = 0; i < MOST_ACTIONS && actions[i]; i++) {
         struct action *action = finding_action(finding, actions[i]);
@@ -95,12 +98,16 @@ static struct finding *explain_case(struct inquiry *inquiry, const struct fault_
     finding_set_saving(inquiry, finding, each->saving_ns);
     struct phrase where = subject(inquiry, each, finding), when = phrase_plain("");
     if (finding->steps.count)
-        when = PHRASE_FILL(arena, finding->steps.count > 1 ? SAY.in_steps : SAY.in_step, phrase_plain(rank_set_format(arena, finding->steps)));
-    finding->summary = PHRASE_FILL(arena, texts->summary, where, phrase_quantity(arena, worst->measure, texts->unit), when);
+        when = PHRASE_FILL(arena, finding->steps.count > 1 ? SAY.in_steps : SAY.in_step,
+                           phrase_plain(rank_set_format(arena, finding->steps)));
+    finding->summary =
+        PHRASE_FILL(arena, texts->summary, where, phrase_quantity(arena, worst->measure, texts->unit), when);
     finding->root_cause = phrase_then(arena, finding->root_cause, worst->specifics);
     if (each->extent == EXTENT_NODE || each->extent == EXTENT_ROTATES)
-        finding->root_cause = phrase_then(arena, finding->root_cause, each->extent == EXTENT_NODE ? SAY.node_why : SAY.rotating_why);
-    if (finding->saving_ns < worst->excess_ns / (double)inquiry->cluster->step_ids.count / 4 && worst->kind < FAULT_RETRANSMITS)
+        finding->root_cause =
+            phrase_then(arena, finding->root_cause, each->extent == EXTENT_NODE ? SAY.node_why : SAY.rotating_why);
+    if (finding->saving_ns < worst->excess_ns / (double)inquiry->cluster->step_ids.count / 4 &&
+        worst->kind < FAULT_RETRANSMITS)
         finding->root_cause = phrase_then(arena, finding->root_cause, SAY.hidden);
     for (size_t i = 0; i < worst->draft.evidence_count; i++)
         ARENA_PUSH(arena, finding->evidence, finding->evidence_count, worst->draft.evidence[i]);
@@ -110,7 +117,8 @@ static struct finding *explain_case(struct inquiry *inquiry, const struct fault_
     add_actions(inquiry, finding,
                 worst->kind == FAULT_HOST                     ? STALL_TEXTS[worst->stall].actions
                 : is_device && each->extent == EXTENT_ROTATES ? ROTATING_ACTIONS
-                                                              : texts->actions, where);
+                                                              : texts->actions,
+                where);
     return finding;
 }
 
@@ -122,7 +130,8 @@ void explain_cases(struct inquiry *inquiry, struct cases cases, const struct wai
     for (size_t i = 0; i < cases.count; i++) {
         const struct fault_case *each = &cases.items[i];
         if (each->faults[0]->kind == FAULT_STAGES)
-            findings_figure(findings, (struct figure){"even_stages_saving", NULL, SAY.even_stages_saving, fmax(each->saving_ns, 0), UNIT_NS});
+            findings_figure(findings, (struct figure){"even_stages_saving", NULL, SAY.even_stages_saving,
+                                                      fmax(each->saving_ns, 0), UNIT_NS});
         if (each->faults[0]->kind != FAULT_STAGES || cases.count == 1) {
             explain_case(inquiry, each, waits);
             continue;
@@ -140,11 +149,13 @@ void explain_absent(struct inquiry *inquiry, const struct waits *waits, double s
     const struct cluster *cluster = inquiry->cluster;
     double wait_ns = waits->absent_ns / (double)cluster->step_count, share = wait_ns / cluster->step_ns;
     struct phrase who = cluster->absent.count ? phrase_ranks(arena, cluster->absent) : SAY.other_ranks;
-    if ((!cluster->absent.count && !(wait_ns > 0)) || !findings_check(inquiry->findings, "diagnose.absent_wait", NULL, share, who))
+    if ((!cluster->absent.count && !(wait_ns > 0)) ||
+        !findings_check(inquiry->findings, "diagnose.absent_wait", NULL, share, who))
         return;
     const struct fault_texts *texts = &FAULT_TEXTS[FAULT_ABSENT];
-    struct finding *finding = findings_add(inquiry->findings, texts->cause,
-                                           PHRASE_FILL(arena, texts->summary, who, phrase_quantity(arena, wait_ns, UNIT_NS)), texts->why);
+    struct finding *finding =
+        findings_add(inquiry->findings, texts->cause,
+                     PHRASE_FILL(arena, texts->summary, who, phrase_quantity(arena, wait_ns, UNIT_NS)), texts->why);
     finding->ranks = cluster->absent;
     finding_set_saving(inquiry, finding, saving_ns);
     finding_evidence(finding, "diagnose.absent_wait", share, "sum(least of the members' longest waits) / step",

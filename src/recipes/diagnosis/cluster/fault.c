@@ -23,8 +23,8 @@ void fault_add_step(struct inquiry *inquiry, struct fault *fault, int64_t id, do
 void fault_add_remedy(struct inquiry *inquiry, struct fault *fault, enum remedy remedy, int64_t step,
                       const struct text *name, double amount)
 {
-    TABLE_APPEND(fault->remedies, INT(inquiry->cluster->members[fault->member].rank), INT(remedy), INT(step), TEXT(name),
-                 INT(NULL_INT), INT(NULL_INT), REAL(amount));
+    TABLE_APPEND(fault->remedies, INT(inquiry->cluster->members[fault->member].rank), INT(remedy), INT(step),
+                 TEXT(name), INT(NULL_INT), INT(NULL_INT), REAL(amount));
 }
 
 bool inquiry_crosses(const struct inquiry *inquiry, const char *threshold, double value)

@@ -18,8 +18,19 @@ enum fault_kind {
     FAULT_KINDS
 };
 
-/* What held a host up, in the order in which they are ruled out: Python may be synchronising because a launch is stuck. */
-enum stall { STALL_GC, STALL_DATA, STALL_LAUNCH, STALL_QUEUE, STALL_SYNC, STALL_PYTHON, STALL_GAPS, STALL_UNKNOWN, STALLS };
+/* What held a host up, in the order in which they are ruled out: Python may be synchronising because a launch is stuck.
+ */
+enum stall {
+    STALL_GC,
+    STALL_DATA,
+    STALL_LAUNCH,
+    STALL_QUEUE,
+    STALL_SYNC,
+    STALL_PYTHON,
+    STALL_GAPS,
+    STALL_UNKNOWN,
+    STALLS
+};
 
 /* How a rank's timeline is changed to take a fault away. */
 enum remedy {
@@ -36,11 +47,11 @@ struct fault {
     enum stall stall;
     size_t member, other; /* `other` is a link's far end, or the members' count */
     struct rank_set steps;
-    double excess_ns;       /* over all steps, on that rank alone */
-    double measure;         /* the figure that its summary gives */
+    double excess_ns;        /* over all steps, on that rank alone */
+    double measure;          /* the figure that its summary gives */
     struct phrase specifics; /* a sentence for the root cause; may be no text */
-    struct finding draft;   /* holds its evidence */
-    struct table *remedies; /* REMEDY_COLUMNS */
+    struct finding draft;    /* holds its evidence */
+    struct table *remedies;  /* REMEDY_COLUMNS */
 };
 
 /* The state of the mode, from round to round. */

@@ -8,7 +8,8 @@ enum { MOST_SUSPECTS = 256, REFERENCES = 3 };
 static double suspicious_ratio(const struct inquiry *inquiry)
 {
     const struct table *thresholds = inquiry->findings->thresholds;
-    double least = fmin(threshold_value(thresholds, "diagnose.slow_kernels"), threshold_value(thresholds, "diagnose.more_work"));
+    double least =
+        fmin(threshold_value(thresholds, "diagnose.slow_kernels"), threshold_value(thresholds, "diagnose.more_work"));
     return 1 + (least - 1) * 2 / 3;
 }
 
@@ -65,8 +66,10 @@ struct lineup kernels_choose(struct inquiry *inquiry)
         wanted[cluster->members[member].stage] = REFERENCES;
     }
     if (passed_over)
-        reduce_note(inquiry->findings->reducer, "only the kernels of the %d ranks that compute longest were compared; "
-                    "%zu more ranks compute for longer than their peers", MOST_SUSPECTS, passed_over);
+        reduce_note(inquiry->findings->reducer,
+                    "only the kernels of the %d ranks that compute longest were compared; "
+                    "%zu more ranks compute for longer than their peers",
+                    MOST_SUSPECTS, passed_over);
     const int64_t *healthiest = table_ints(table_sort(arena, members, "suspectSteps, distance"), "member");
     for (size_t row = 0; row < members->row_count; row++) {
         size_t *count = &wanted[cluster->members[healthiest[row]].stage];

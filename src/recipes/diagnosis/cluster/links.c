@@ -15,17 +15,21 @@ struct table *links_gather(struct cluster *cluster, const struct table *threshol
 {
     struct arena *arena = cluster->arena;
     double least = threshold_value(thresholds, "diagnose.link_bytes");
-    struct table *links = table_between(arena, reduce_gather(&cluster->survey, "links"), "size", lround(4 * log2(fmax(least, 1))), INT64_MAX);
+    struct table *links = table_between(arena, reduce_gather(&cluster->survey, "links"), "size",
+                                        lround(4 * log2(fmax(least, 1))), INT64_MAX);
     links = table_select(arena, links, "rank, slot, peer, step, " TRANSFER_CLASS ", bytes:real, ns:real");
-    const int64_t *ranks = table_ints(links, "rank"), *slots = table_ints(links, "slot"), *peers = table_ints(links, "peer");
+    const int64_t *ranks = table_ints(links, "rank"), *slots = table_ints(links, "slot"),
+                  *peers = table_ints(links, "peer");
     int64_t *members = table_add_ints(links, "member"), *others = table_add_ints(links, "other");
     for (size_t row = 0; row < links->row_count; row++) {
-        size_t member = cluster_member_of(cluster, ranks[row]), slot = cluster->members[member].first_slot + (size_t)slots[row];
+        size_t member = cluster_member_of(cluster, ranks[row]),
+               slot = cluster->members[member].first_slot + (size_t)slots[row];
         size_t other = cluster_peer(cluster, slot, peers[row]);
         members[row] = (int64_t)member;
         /* Ends that were not profiled get numbers past the members, so that their links stay apart. */
-        others[row] = other < cluster->member_count ? (int64_t)other
-                                                    : (int64_t)other + (int64_t)cluster->slots[slot].group * MOST_RANKS_LISTED + peers[row];
+        others[row] = other < cluster->member_count
+                          ? (int64_t)other
+                          : (int64_t)other + (int64_t)cluster->slots[slot].group * MOST_RANKS_LISTED + peers[row];
     }
     return links;
 }
@@ -33,13 +37,14 @@ struct table *links_gather(struct cluster *cluster, const struct table *threshol
 /* A class that only one link has says nothing of that link, and gets no rate. */
 static struct table *usual_rates(struct arena *arena, const struct table *links)
 {
-    const struct table *each = table_aggregate(arena, links, "member, other, " TRANSFER_CLASS, "bytes=sum(bytes), ns=sum(ns)");
+    const struct table *each =
+        table_aggregate(arena, links, "member, other, " TRANSFER_CLASS, "bytes=sum(bytes), ns=sum(ns)");
     const double *bytes = table_reals(each, "bytes"), *ns = table_reals(each, "ns");
     struct groups classes = groups_find(arena, each, TRANSFER_CLASS);
     struct group_rows rows = groups_list_rows(arena, &classes);
     struct table *rates = groups_keys(arena, &classes, each, TRANSFER_CLASS);
     double *usual = table_add_reals(rates, "rate"), *values = ARENA_ARRAY(arena, double, each->row_count);
-    for (size_t class = 0; class < classes.count; class++) {
+    for (size_t class = 0; class < classes.count; class ++) {
         for (size_t i = 0; i < classes.sizes[class]; i++)
             values[i] = ns[rows.rows[rows.starts[class] + i]] / bytes[rows.rows[rows.starts[class] + i]];
         usual[class] = classes.sizes[class] > 1 ? lower_median(values, classes.sizes[class]) : NULL_REAL;
@@ -67,7 +72,8 @@ static void add_ratios(struct arena *arena, struct table *links)
             values[i] = fabs(ratios[rows[i]] - middle);
         double deviation = MAD_TO_DEVIATION * lower_median(values, count);
         for (size_t i = 0; i < count; i++)
-            spreads[rows[i]] = count >= FEWEST_FOR_SPREAD && deviation > 0 ? (ratios[rows[i]] - middle) / deviation : INFINITY;
+            spreads[rows[i]] =
+                count >= FEWEST_FOR_SPREAD && deviation > 0 ? (ratios[rows[i]] - middle) / deviation : INFINITY;
     }
 }
 
@@ -82,7 +88,8 @@ static struct table *of_link(struct arena *arena, const struct table *table, int
     return table_between(arena, table_between(arena, table, "member", member, member), "other", other, other);
 }
 
-static void add_fault(struct inquiry *inquiry, const struct table *rows, const struct table *steps, double spread, bool is_lasting)
+static void add_fault(struct inquiry *inquiry, const struct table *rows, const struct table *steps, double spread,
+                      bool is_lasting)
 {
     struct arena *arena = inquiry->arena;
     const struct cluster *cluster = inquiry->cluster;
@@ -91,23 +98,29 @@ static void add_fault(struct inquiry *inquiry, const struct table *rows, const s
     const char *threshold = is_lasting ? "diagnose.slow_link" : "diagnose.slow_link_step";
     double ns = 0, expected = 0, bytes = 0;
     for (size_t row = 0; row < steps->row_count; row++) {
-        if (!inquiry_crosses(inquiry, threshold, is_lasting ? 2 * table_reals(steps, "ratio")[row] - 1 : table_reals(steps, "ratio")[row]))
+        if (!inquiry_crosses(inquiry, threshold,
+                             is_lasting ? 2 * table_reals(steps, "ratio")[row] - 1 : table_reals(steps, "ratio")[row]))
             continue;
-        fault_add_step(inquiry, fault, table_ints(steps, "step")[row], table_reals(steps, "ns")[row] - table_reals(steps, "expected")[row]);
+        fault_add_step(inquiry, fault, table_ints(steps, "step")[row],
+                       table_reals(steps, "ns")[row] - table_reals(steps, "expected")[row]);
         ns += table_reals(steps, "ns")[row];
         expected += table_reals(steps, "expected")[row];
         bytes += table_reals(steps, "bytes")[row];
     }
     fault->measure = ns / expected;
     fault->specifics = PHRASE_FILL(arena, SAY.bandwidths, phrase_plain(text_chars(table_texts(rows, "link")[0])),
-                                   phrase_quantity(arena, bytes / ns, UNIT_GB_PER_S), phrase_quantity(arena, bytes / expected, UNIT_GB_PER_S));
-    finding_evidence(&fault->draft, threshold, fault->measure, LINK_FORMULA, LINK_SOURCE)->rank = cluster->members[fault->member].rank;
+                                   phrase_quantity(arena, bytes / ns, UNIT_GB_PER_S),
+                                   phrase_quantity(arena, bytes / expected, UNIT_GB_PER_S));
+    finding_evidence(&fault->draft, threshold, fault->measure, LINK_FORMULA, LINK_SOURCE)->rank =
+        cluster->members[fault->member].rank;
     if (isfinite(spread))
-        finding_evidence(&fault->draft, "diagnose.link_spread", spread, "(ratio - median) / (1.4826 * MAD)", LINK_SOURCE);
+        finding_evidence(&fault->draft, "diagnose.link_spread", spread, "(ratio - median) / (1.4826 * MAD)",
+                         LINK_SOURCE);
     rows = table_distinct(arena, rows, "slot, peer");
     for (size_t row = 0; row < rows->row_count; row++)
         TABLE_APPEND(fault->remedies, INT(table_ints(rows, "rank")[row]), INT(REMEDY_LINK), INT(NULL_INT), TEXT(NULL),
-                     INT(table_ints(rows, "slot")[row]), INT(table_ints(rows, "peer")[row]), REAL(is_lasting ? 1 - expected / ns : 0));
+                     INT(table_ints(rows, "slot")[row]), INT(table_ints(rows, "peer")[row]),
+                     REAL(is_lasting ? 1 - expected / ns : 0));
 }
 
 static void find_slow(struct inquiry *inquiry, const struct table *rows)
@@ -137,7 +150,8 @@ static void find_slow(struct inquiry *inquiry, const struct table *rows)
                   is_lasting ? table_reals(links, "spread")[row] : step_spreads[row], is_lasting);
     }
     if (found > MOST_LINKS)
-        reduce_note(inquiry->findings->reducer, "%zu links are slow; only the %d slowest were looked into", found, MOST_LINKS);
+        reduce_note(inquiry->findings->reducer, "%zu links are slow; only the %d slowest were looked into", found,
+                    MOST_LINKS);
     worst_record(inquiry, &lasting, SAY.need_links);
     worst_record(inquiry, &passing, (struct phrase){0});
 }
@@ -152,14 +166,16 @@ static void find_retransmits(struct inquiry *inquiry)
             continue;
         struct fault *fault = NULL;
         for (size_t i = 0; i < link_count && !fault; i++)
-            if (inquiry->faults[i]->kind == FAULT_LINK && (inquiry->faults[i]->member == m || inquiry->faults[i]->other == m))
+            if (inquiry->faults[i]->kind == FAULT_LINK &&
+                (inquiry->faults[i]->member == m || inquiry->faults[i]->other == m))
                 fault = inquiry->faults[i];
         if (!fault) {
             fault = fault_add(inquiry, FAULT_RETRANSMITS, m);
             fault->measure = fault->excess_ns = count;
             fault_add_remedy(inquiry, fault, REMEDY_RETRANSMITS, NULL_INT, NULL, 0);
         }
-        finding_evidence(&fault->draft, most.threshold, count, "count(retry = 1)", "COMMUNICATION_OP.retry")->rank = inquiry->cluster->members[m].rank;
+        finding_evidence(&fault->draft, most.threshold, count, "count(retry = 1)", "COMMUNICATION_OP.retry")->rank =
+            inquiry->cluster->members[m].rank;
     }
     worst_record(inquiry, &most, (struct phrase){0});
 }

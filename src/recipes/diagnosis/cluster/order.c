@@ -62,8 +62,8 @@ static void play(struct ordering *self, uint32_t member)
         if (*row == window->first_row[member + 1])
             return;
         uint32_t before = self->last_in_slot[window->slot[*row]], meeting = window->meeting[*row];
-        if (before != NO_ROW &&
-            (window->join[before] != NULL_INT || window->start[before] + window->duration[before] > window->start[*row]))
+        if (before != NO_ROW && (window->join[before] != NULL_INT ||
+                                 window->start[before] + window->duration[before] > window->start[*row]))
             before = NO_ROW;
         if (before != NO_ROW && must_wait(self, member, before))
             return;

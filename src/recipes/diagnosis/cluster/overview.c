@@ -7,10 +7,14 @@
 #include "recipes/diagnosis/cluster/texts.h"
 
 const struct result_spec OVERVIEW_RANKS = {
-    "DiagnoseRanks", "ranks.csv", "Each rank's waiting in a mean step, and how much of the others' leads back to it.", {CHART_BAR, "Rank", "BlamedNs"}};
+    "DiagnoseRanks",
+    "ranks.csv",
+    "Each rank's waiting in a mean step, and how much of the others' leads back to it.",
+    {CHART_BAR, "Rank", "BlamedNs"}};
 const struct result_spec OVERVIEW_STEPS = {
     "DiagnoseSteps", "steps.csv", "Each rank's time in each step.", {CHART_LINE, "Rank", "ComputeNs", "Step"}};
-const struct result_spec OVERVIEW_WAITS = {"DiagnoseWaits", "waits.csv", "Each rank's waiting and transfer in each group, in a mean step."};
+const struct result_spec OVERVIEW_WAITS = {"DiagnoseWaits", "waits.csv",
+                                           "Each rank's waiting and transfer in each group, in a mean step."};
 
 static struct value whole(struct arena *arena, double ns)
 {
@@ -20,16 +24,18 @@ static struct value whole(struct arena *arena, double ns)
 static struct table *list_ranks(const struct cluster *cluster)
 {
     struct arena *arena = cluster->arena;
-    struct table *ranks = table_new(arena, "ranks", "Rank, Host:text, HostUid:text, Device, Stage, ClockOffsetNs, WaitNs, TransferNs, BlamedNs");
+    struct table *ranks = table_new(
+        arena, "ranks", "Rank, Host:text, HostUid:text, Device, Stage, ClockOffsetNs, WaitNs, TransferNs, BlamedNs");
     for (const struct member *member = cluster->members; member < cluster->members + cluster->member_count; member++) {
         double wait = 0, transfer = 0, steps = (double)member->step_count;
         for (size_t i = 0; i < member->slot_count; i++) {
             wait += cluster->slots[member->first_slot + i].wait_ns;
             transfer += cluster->slots[member->first_slot + i].transfer_ns;
         }
-        TABLE_APPEND(ranks, INT(member->rank), TEXT(member->host ? text_of(arena, member->host) : NULL), TEXT(member->uid),
-                     INT(member->device), INT(member->stage), whole(arena, member->clock_offset_ns), whole(arena, wait / steps),
-                     whole(arena, transfer / steps), whole(arena, member->blamed_ns / steps));
+        TABLE_APPEND(ranks, INT(member->rank), TEXT(member->host ? text_of(arena, member->host) : NULL),
+                     TEXT(member->uid), INT(member->device), INT(member->stage), whole(arena, member->clock_offset_ns),
+                     whole(arena, wait / steps), whole(arena, transfer / steps),
+                     whole(arena, member->blamed_ns / steps));
     }
     return ranks;
 }
@@ -37,20 +43,23 @@ static struct table *list_ranks(const struct cluster *cluster)
 static struct table *list_waits(const struct cluster *cluster)
 {
     struct arena *arena = cluster->arena;
-    struct table *waits = table_new(arena, "waits", "Rank, GroupName:text, Role:text, Count, LastCount, WaitNs, TransferNs, CausedNs");
+    struct table *waits =
+        table_new(arena, "waits", "Rank, GroupName:text, Role:text, Count, LastCount, WaitNs, TransferNs, CausedNs");
     for (const struct slot *slot = cluster->slots; slot < cluster->slots + cluster->slot_count; slot++) {
         const struct group *group = &cluster->groups[slot->group];
         double steps = (double)cluster->members[slot->member].step_count;
-        TABLE_APPEND(waits, INT(cluster->members[slot->member].rank), TEXT(group->name), TEXT(group->role), INT(slot->count),
-                     INT(slot->last_count), whole(arena, slot->wait_ns / steps), whole(arena, slot->transfer_ns / steps),
-                     whole(arena, slot->caused_ns / steps));
+        TABLE_APPEND(waits, INT(cluster->members[slot->member].rank), TEXT(group->name), TEXT(group->role),
+                     INT(slot->count), INT(slot->last_count), whole(arena, slot->wait_ns / steps),
+                     whole(arena, slot->transfer_ns / steps), whole(arena, slot->caused_ns / steps));
     }
     return waits;
 }
 
 static struct table *list_steps(const struct cluster *cluster)
 {
-    struct table *steps = table_select(cluster->arena, cluster->step_table, "Rank, Step, StepNs, ComputeNs, FusedNs, ExposedCommunicationNs, FreeNs, FrequencyMhz");
+    struct table *steps =
+        table_select(cluster->arena, cluster->step_table,
+                     "Rank, Step, StepNs, ComputeNs, FusedNs, ExposedCommunicationNs, FreeNs, FrequencyMhz");
     int64_t *ids = table_add_ints(steps, "Step");
     for (size_t row = 0; row < steps->row_count; row++)
         ids[row] = cluster->steps[row].id == WHOLE_CAPTURE ? NULL_INT : cluster->steps[row].id;
@@ -68,7 +77,8 @@ void overview_publish(struct inquiry *inquiry, const struct waits *waits)
     reduce_result(findings->reducer, &OVERVIEW_STEPS, steps);
     reduce_result(findings->reducer, &OVERVIEW_WAITS, list_waits(cluster));
 
-    const struct table *means = table_aggregate(arena, steps, NULL, "compute=mean(ComputeNs), exposed=mean(ExposedCommunicationNs), free=mean(FreeNs)");
+    const struct table *means = table_aggregate(
+        arena, steps, NULL, "compute=mean(ComputeNs), exposed=mean(ExposedCommunicationNs), free=mean(FreeNs)");
     const struct figure figures[] = {
         {"step_time", NULL, SAY.step_time, cluster->step_ns, UNIT_NS},
         {"compute", NULL, SAY.compute, table_reals(means, "compute")[0], UNIT_NS},
@@ -82,5 +92,6 @@ void overview_publish(struct inquiry *inquiry, const struct waits *waits)
         findings_figure(findings, figures[i]);
     if (waits->total_ns > 0)
         findings_section(findings, SAY.blame_title, SAY.blame_text,
-                         table_select(arena, table_top(arena, ranks, "-BlamedNs", MOST_SHOWN), "Rank, Host, Device, Stage, BlamedNs, WaitNs, TransferNs, ClockOffsetNs"));
+                         table_select(arena, table_top(arena, ranks, "-BlamedNs", MOST_SHOWN),
+                                      "Rank, Host, Device, Stage, BlamedNs, WaitNs, TransferNs, ClockOffsetNs"));
 }

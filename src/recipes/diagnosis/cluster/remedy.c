@@ -13,7 +13,8 @@ static struct table *of_kind(struct arena *arena, const struct table *remedies, 
 }
 
 /* A remedy with no name is for all of the step's kernels. */
-static bool cut_kernels(struct mapper *mapper, const struct activity *activity, const struct table *remedies, struct table *cuts)
+static bool cut_kernels(struct mapper *mapper, const struct activity *activity, const struct table *remedies,
+                        struct table *cuts)
 {
     if (!remedies->row_count)
         return true;
@@ -38,14 +39,16 @@ static bool cut_kernels(struct mapper *mapper, const struct activity *activity, 
     return true;
 }
 
-static void cut_gaps(struct arena *arena, const struct activity *activity, const struct table *remedies, struct table *cuts)
+static void cut_gaps(struct arena *arena, const struct activity *activity, const struct table *remedies,
+                     struct table *cuts)
 {
     for (size_t row = 0; row < remedies->row_count; row++) {
         size_t at = activity_find_step(activity, table_ints(remedies, "step")[row]);
         if (at == activity->steps->row_count)
             continue;
         double amount = table_reals(remedies, "amount")[row], sum = 0;
-        const struct table *gaps = longest_gaps(arena, activity, at, table_ints(remedies, "remedy")[row] == REMEDY_ALL_GAPS ? INFINITY : amount);
+        const struct table *gaps = longest_gaps(
+            arena, activity, at, table_ints(remedies, "remedy")[row] == REMEDY_ALL_GAPS ? INFINITY : amount);
         const double *weights = table_reals(gaps, "weight");
         const int64_t *ends = table_ints(gaps, "endNs");
         for (size_t i = 0; i < gaps->row_count; i++)
@@ -55,7 +58,8 @@ static void cut_gaps(struct arena *arena, const struct activity *activity, const
     }
 }
 
-static bool mend_links(struct mapper *mapper, const struct activity *activity, const struct table *remedies, struct table *edits)
+static bool mend_links(struct mapper *mapper, const struct activity *activity, const struct table *remedies,
+                       struct table *edits)
 {
     struct arena *arena = mapper->arena;
     struct transfers transfers;
@@ -71,15 +75,17 @@ static bool mend_links(struct mapper *mapper, const struct activity *activity, c
     int64_t *slots = table_add_ints(rows, "slot"), *mended = table_add_ints(rows, "mended");
     for (size_t row = 0; row < rows->row_count; row++)
         slots[row] = slot_of[ops[row]];
-    const uint32_t *remedy = table_lookup(arena, rows, remedies, "slot, peer"), *class = table_lookup(arena, rows, rates, TRANSFER_CLASS);
+    const uint32_t *remedy = table_lookup(arena, rows, remedies, "slot, peer"),
+                   *class = table_lookup(arena, rows, rates, TRANSFER_CLASS);
     const double *shares = table_reals(remedies, "amount"), *rate = table_reals(rates, "rate");
     for (size_t row = 0; row < rows->row_count; row++) {
-        double wanted = remedy[row] == NO_ROW ? INFINITY
+        double wanted = remedy[row] == NO_ROW  ? INFINITY
                         : class[row] == NO_ROW ? (double)ns[row] * (1 - shares[remedy[row]])
                                                : (double)bytes[row] * rate[class[row]];
         mended[row] = (int64_t)fmin(wanted, (double)ns[row]);
     }
-    table_add_column(edits, "moving", COLUMN_INT, (union cell *)transfers_busiest(arena, rows, mended, edits->row_count));
+    table_add_column(edits, "moving", COLUMN_INT,
+                     (union cell *)transfers_busiest(arena, rows, mended, edits->row_count));
     return true;
 }
 
@@ -89,12 +95,14 @@ static void add_redone(struct arena *arena, const struct activity *activity, boo
     if (!is_wanted)
         return;
     struct table *operators = table_select(arena, activity->operators, "slot, count, retry, startNs, endNs");
-    const int64_t *starts = table_ints(operators, "startNs"), *ends = table_ints(operators, "endNs"), *retries = table_ints(operators, "retry");
+    const int64_t *starts = table_ints(operators, "startNs"), *ends = table_ints(operators, "endNs"),
+                  *retries = table_ints(operators, "retry");
     int64_t *clean = table_add_ints(operators, "clean"), *redone = table_ints(edits, "redone");
     for (size_t row = 0; row < operators->row_count; row++)
         clean[row] = retries[row] == 1 ? NULL_INT : ends[row] - starts[row];
     struct groups like = groups_find(arena, operators, "slot, count");
-    const double *usual = table_reals(groups_aggregate(arena, &like, operators, "slot, count", "usual=median(clean)"), "usual");
+    const double *usual =
+        table_reals(groups_aggregate(arena, &like, operators, "slot, count", "usual=median(clean)"), "usual");
     for (size_t row = 0; row < operators->row_count; row++)
         if (retries[row] == 1)
             redone[row] = (int64_t)fmax((double)(ends[row] - starts[row]) - usual[like.of_row[row]], 0);
@@ -126,7 +134,8 @@ bool remedy_map(struct mapper *mapper)
     if (!activity_read(mapper, &activity))
         return false;
     size_t count;
-    const struct table *own = table_between(mapper->arena, table_list_find(mapper->inputs, "remedies"), "rank", mapper->rank, mapper->rank);
+    const struct table *own =
+        table_between(mapper->arena, table_list_find(mapper->inputs, "remedies"), "rank", mapper->rank, mapper->rank);
     struct table **scenarios = table_split(mapper->arena, own, "scenario", &count);
     for (size_t i = 0; i < count; i++)
         if (!emit_scenario(mapper, &activity, scenarios[i]))

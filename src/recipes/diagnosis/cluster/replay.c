@@ -50,8 +50,9 @@ static void apply_edits(const struct cluster *cluster, const struct reducer *rem
     const char *name = replay_edits_name(arena, scenario->number);
     for (size_t i = 0; i < scenario->edited_count; i++) {
         size_t member = (size_t)scenario->edited[i], first = window->first_row[member];
-        const struct table *edits = reduce_rows_of_rank(remedies, arena, name, cluster->members[member].rank,
-                                                        window->rows_before[member], window->first_row[member + 1] - first);
+        const struct table *edits =
+            reduce_rows_of_rank(remedies, arena, name, cluster->members[member].rank, window->rows_before[member],
+                                window->first_row[member + 1] - first);
         if (!edits)
             continue;
         const int64_t *at_start = table_ints(edits, "cut"), *at_end = table_ints(edits, "cutAtEnd");
@@ -82,7 +83,8 @@ void replay_window(const struct cluster *cluster, const struct reducer *remedies
         double share = scenario->compute_cut ? scenario->compute_cut[window->member[row]] : 0;
         gains.at_start[row] = (double)window->blocked[row] + share * (double)window->compute[row];
         gains.at_end[row] = (double)window->blocked_at_end[row] + share * (double)window->compute_at_end[row];
-        scenario->tail_ns[window->member[row]] = fmax(scenario->tail_ns[window->member[row]], (double)window->blocked_at_end[row]);
+        scenario->tail_ns[window->member[row]] =
+            fmax(scenario->tail_ns[window->member[row]], (double)window->blocked_at_end[row]);
     }
     if (scenario->edited_count)
         apply_edits(cluster, remedies, window, scenario, &gains);

@@ -51,8 +51,10 @@ static struct intervals named(struct arena *arena, const struct table *events, c
 /* The task queue is first in, first out: the nth operator that leaves it is the nth that entered. */
 static struct intervals queued(struct arena *arena, const struct table *framework)
 {
-    const struct table *in = table_sort(arena, table_where(arena, framework, "name", text_starts_with, "Enqueue"), "endNs");
-    const struct table *out = table_sort(arena, table_where(arena, framework, "name", text_starts_with, "Dequeue"), "startNs");
+    const struct table *in =
+        table_sort(arena, table_where(arena, framework, "name", text_starts_with, "Enqueue"), "endNs");
+    const struct table *out =
+        table_sort(arena, table_where(arena, framework, "name", text_starts_with, "Dequeue"), "startNs");
     if (in->row_count != out->row_count)
         return (struct intervals){0};
     return intervals_from(arena, table_ints(in, "endNs"), table_ints(out, "startNs"), in->row_count);
@@ -68,7 +70,8 @@ static bool read_doings(struct mapper *mapper, struct intervals doings[STALL_PYT
         if (!(tables[i] = map_read(mapper, needs[i])))
             return false;
     doings[STALL_GC] = covered(arena, tables[0]);
-    doings[STALL_DATA] = intervals_union(arena, named(arena, tables[1], "dataloader"), named(arena, tables[3], "dataloader"));
+    doings[STALL_DATA] =
+        intervals_union(arena, named(arena, tables[1], "dataloader"), named(arena, tables[3], "dataloader"));
     doings[STALL_SYNC] = named(arena, tables[2], "synchronize");
     doings[STALL_LAUNCH] = covered(arena, table_where(arena, tables[2], "name", lacks_in_any_case, "synchronize"));
     doings[STALL_QUEUE] = queued(arena, tables[1]);
@@ -76,10 +79,12 @@ static bool read_doings(struct mapper *mapper, struct intervals doings[STALL_PYT
     return true;
 }
 
-static enum stall explain_pauses(struct arena *arena, const struct intervals doings[STALL_PYTHON], struct intervals pauses)
+static enum stall explain_pauses(struct arena *arena, const struct intervals doings[STALL_PYTHON],
+                                 struct intervals pauses)
 {
     enum stall stall = 0;
-    while (stall < STALL_PYTHON && intervals_length(intervals_intersect(arena, pauses, doings[stall])) <= intervals_length(pauses) / 2)
+    while (stall < STALL_PYTHON &&
+           intervals_length(intervals_intersect(arena, pauses, doings[stall])) <= intervals_length(pauses) / 2)
         stall++;
     return stall;
 }
@@ -98,14 +103,17 @@ bool hosts_map(struct mapper *mapper, const struct activity *activity, const str
     for (size_t row = 0; row < chosen->row_count; row++) {
         size_t at = activity_find_step(activity, table_ints(chosen, "step")[row]);
         double excess = table_reals(chosen, "excess")[row];
-        const struct table *gaps = at < activity->steps->row_count ? longest_gaps(arena, activity, at, excess / 2) : NULL;
+        const struct table *gaps =
+            at < activity->steps->row_count ? longest_gaps(arena, activity, at, excess / 2) : NULL;
         if (!gaps || !gaps->row_count)
             continue;
         enum stall stall = STALL_UNKNOWN;
         if (activity->detail == DETAIL_KERNELS)
             stall = gaps->row_count > MOST_PAUSES
                         ? STALL_GAPS
-                        : explain_pauses(arena, doings, intervals_from(arena, table_ints(gaps, "startNs"), table_ints(gaps, "endNs"), gaps->row_count));
+                        : explain_pauses(arena, doings,
+                                         intervals_from(arena, table_ints(gaps, "startNs"), table_ints(gaps, "endNs"),
+                                                        gaps->row_count));
         TABLE_APPEND(stalls, INT(table_ints(chosen, "row")[row]), REAL(excess),
                      INT(stall == STALL_PYTHON && !has_framework ? STALL_UNKNOWN : stall),
                      INT(table_ints(gaps, "startNs")[0]), INT(table_ints(gaps, "endNs")[0]));

@@ -1,4 +1,5 @@
-/* The first round's map: a rank in a few rows for each step, group and link, and one for each communication operator. */
+/* The first round's map: a rank in a few rows for each step, group and link, and one for each communication operator.
+ */
 #pragma once
 
 #include "recipes/diagnosis/cluster/chain.h"

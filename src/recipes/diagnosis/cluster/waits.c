@@ -56,6 +56,7 @@ void waits_follow(struct cluster *cluster, const struct window *window, struct o
         slot->last_count += meeting->size > 1 && meeting->last_row == row && !meeting->held_ns;
         slot->wait_ns += window_wait_ns(window, row);
         slot->transfer_ns += (double)meeting->transfer_ns;
-        cluster->slots[window->slot[meeting->last_row]].caused_ns += window_wait_ns(window, row) - (double)meeting->held_ns;
+        cluster->slots[window->slot[meeting->last_row]].caused_ns +=
+            window_wait_ns(window, row) - (double)meeting->held_ns;
     }
 }

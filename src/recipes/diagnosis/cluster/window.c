@@ -31,9 +31,9 @@ static void load(const struct cluster *cluster, struct window_cursor *cursor, st
     choose_steps(cluster, cursor, counts);
     window->rows_before = arena_copy(arena, cursor->rows_done, cluster->member_count, sizeof(size_t));
     const struct table *rows = reduce_gather_rows(&cluster->survey, arena, "chain", cursor->rows_done, counts);
-    int64_t **const COLUMNS[] = {&window->slot,    &window->kind,           &window->number,  &window->start,
-                                 &window->duration, &window->moving,        &window->held,    &window->join,
-                                 &window->blocked, &window->blocked_at_end, &window->compute, &window->compute_at_end};
+    int64_t **const COLUMNS[] = {&window->slot,     &window->kind,           &window->number,  &window->start,
+                                 &window->duration, &window->moving,         &window->held,    &window->join,
+                                 &window->blocked,  &window->blocked_at_end, &window->compute, &window->compute_at_end};
     static const char *const NAMES[] = {"slot", "kind", "number",  "start",        "duration", "moving",
                                         "held", "join", "blocked", "blockedAtEnd", "compute",  "computeAtEnd"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
@@ -69,7 +69,8 @@ static void match_collectives(const struct cluster *cluster, struct window *wind
 
 static bool may_pair(const struct window *window, size_t a, size_t b)
 {
-    return window->member[a] != window->member[b] && (window->kind[a] != window->kind[b] || window->kind[a] == CHAIN_BATCH);
+    return window->member[a] != window->member[b] &&
+           (window->kind[a] != window->kind[b] || window->kind[a] == CHAIN_BATCH);
 }
 
 /* The two sides number their sends differently, and a batch does not say whom it meets. But they end together: so pair
@@ -82,9 +83,11 @@ static void match_sends(const struct cluster *cluster, struct window *window, co
     for (size_t row = 0; row < window->row_count; row++)
         if (chain_is_point_to_point(window->kind[row]) && !isnan(offsets[window->member[row]]))
             TABLE_APPEND(sends, INT(cluster->slots[window->slot[row]].group),
-                         INT(window->start[row] + window->duration[row] - (int64_t)offsets[window->member[row]]), INT(row));
+                         INT(window->start[row] + window->duration[row] - (int64_t)offsets[window->member[row]]),
+                         INT(row));
     sends = table_sort(arena, sends, "group, end");
-    const int64_t *groups = table_ints(sends, "group"), *ends = table_ints(sends, "end"), *rows = table_ints(sends, "row");
+    const int64_t *groups = table_ints(sends, "group"), *ends = table_ints(sends, "end"),
+                  *rows = table_ints(sends, "row");
     struct table *pairs = table_new(arena, "pairs", "gap, a, b");
     for (size_t i = 0; i < sends->row_count; i++) {
         for (size_t j = i + 1; j < MIN_OF(sends->row_count, i + NEIGHBOURS) && groups[j] == groups[i]; j++) {

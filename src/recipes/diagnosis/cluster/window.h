@@ -1,4 +1,5 @@
-/* A few steps of every rank's chain, with the operators matched across ranks. Only one window is in memory at a time. */
+/* A few steps of every rank's chain, with the operators matched across ranks. Only one window is in memory at a time.
+ */
 #pragma once
 
 #include "recipes/diagnosis/cluster/cluster.h"
