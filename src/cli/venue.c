@@ -3,6 +3,7 @@
 #include "coordinator/remote.h"
 #include "profile/archives.h"
 #include "profile/identity.h"
+#include "profile/instances.h"
 #include "profile/pypto/runs.h"
 #include "profile/unpack.h"
 
@@ -52,6 +53,20 @@ static bool search_here(struct arena *arena, const struct plan *plan, bool is_sp
     return ok;
 }
 
+static bool find_captures(const struct invocation *invocation, const struct plan *plan, struct venue *venue,
+                          struct error *error)
+{
+    if (!sort_found(invocation->arena, plan, venue, error))
+        return false;
+    const struct setting *each = settings_find(&invocation->flags, "each_capture");
+    bool joins = !each || !each->is_given;
+    for (size_t i = 0; i < plan->choice.count; i++)
+        joins &= plan->choice.modes[i].recipe->joins_instances;
+    if (joins)
+        captures_join_instances(invocation->arena, &venue->captures);
+    return true;
+}
+
 static bool find_here(const struct invocation *invocation, const struct plan *plan, struct venue *venue,
                       struct error *error)
 {
@@ -61,7 +76,7 @@ static bool find_here(const struct invocation *invocation, const struct plan *pl
         return false;
     for (size_t i = 0; plan->shards_by_device && i < search->count; i++)
         identity_devices(arena, &search->locations[i], plan->resources.scratch_folder);
-    return sort_found(arena, plan, venue, error);
+    return find_captures(invocation, plan, venue, error);
 }
 
 static bool find_on_nodes(const struct invocation *invocation, const struct plan *plan, struct venue *venue,
@@ -81,7 +96,7 @@ static bool find_on_nodes(const struct invocation *invocation, const struct plan
         return false;
     for (size_t i = 0; !plan->shards_by_device && i < search->count; i++)
         search->locations[i].devices = (struct rank_set){0};
-    if (!sort_found(arena, plan, venue, error))
+    if (!find_captures(invocation, plan, venue, error))
         return false;
     /* A silent node may hold ranks of any capture. With --rank_list, strays are not reported, so it is a note. */
     for (size_t i = 0; i < blind_spots.count; i++) {

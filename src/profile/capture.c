@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "profile/identity.h"
+#include "profile/text/loose.h"
 
 struct sorter {
     struct arena *arena;
@@ -256,7 +257,7 @@ bool captures_find(struct arena *arena, struct search *search, const char *scrat
     if (!search->count)
         return error_set(error,
                          "no profile in %s: found %zu folders and %zu other files%s%s. Expected a folder for each rank "
-                         "(*_ascend_pt, *_ascend_ms or PROF_*), or msmonitor_*.db files",
+                         "(*_ascend_pt, *_ascend_ms or PROF_*), msmonitor_*.db files, or files like " LOOSE_FILES,
                          search->root, search->folder_count - 1, search->file_count,
                          search->example ? ", such as " : "",
                          search->example ? path_below(search->example, search->root) : "");

@@ -37,6 +37,13 @@ struct rank *rank_open(struct reading *reading, const struct location *location)
     return rank;
 }
 
+struct rank *rank_of_source(struct reading *reading, const struct location *location, struct source *source)
+{
+    struct rank *rank = rank_open(reading, location);
+    rank->main.source = source;
+    return rank;
+}
+
 static struct source *open_main(struct rank *rank, struct error *error)
 {
     const struct location *location = rank->location;

@@ -8,6 +8,8 @@ struct rank;
 
 /* Opens no file until a table is read. Everything lives in `reading->arena`. */
 struct rank *rank_open(struct reading *reading, const struct location *location);
+/* The same, where the caller has opened the source. */
+struct rank *rank_of_source(struct reading *reading, const struct location *location, struct source *source);
 
 /* Columns are listed as in base/names.h: "OpName=opName:text, durationNs, deviceId?". They are integers unless a type
  * is given; as text, string ids and enum values give their strings. One marked ? is null where the table lacks it.

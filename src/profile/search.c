@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/parallel.h"
+#include "profile/text/loose.h"
 #include "profile/unpack.h"
 
 enum { DEEPEST = 12, FOLDERS_A_THREAD = 16 };
@@ -30,6 +31,8 @@ struct walk {
     struct search *search;
     const char **link_targets;
     size_t link_count;
+    const char **folders; /* that are no rank's, but may hold loose files */
+    size_t folder_count;
 };
 
 static void visit_folder(void *context, size_t index, size_t thread)
@@ -93,6 +96,8 @@ static void take_visit(struct walk *walk, const struct visit *visit, struct leve
         return;
     }
     search->folder_count++;
+    if (visit->entry_count && strcmp(path_name(visit->path), RESULTS_FOLDER) != 0)
+        ARENA_PUSH(walk->arena, walk->folders, walk->folder_count, visit->path);
     if (visit->failure)
         ARENA_PUSH(walk->arena, search->notes, search->note_count, visit->failure);
     for (size_t i = 0; i < visit->entry_count; i++)
@@ -131,6 +136,9 @@ static bool walk_levels(struct walk *walk, size_t threads, struct error *error)
         ARENA_PUSH(arena, walk->search->notes, walk->search->note_count,
                    arena_printf(arena, "folders over %d levels down, such as %s, were not searched", DEEPEST,
                                 level.visits[0].path));
+    bool is_loose = !walk->search->count && !walk->search->run_count && !walk->search->archive_count;
+    for (size_t i = 0; is_loose && i < walk->folder_count && !interrupt_pending(); i++)
+        loose_search(arena, walk->folders[i], walk->search);
     return interrupt_check(error);
 }
 
@@ -150,7 +158,13 @@ bool search_profiles(struct arena *arena, const char *path, size_t threads, stru
         ARENA_PUSH(arena, search->locations, search->count, location);
         return true;
     }
-    if (!(search->root = folder_meant(arena, resolved, S_ISDIR(status.st_mode))))
-        return error_set_kind(error, ERROR_USAGE, "%s is a file; give the folder that holds the ranks' profiles", path);
+    if (!(search->root = folder_meant(arena, resolved, S_ISDIR(status.st_mode)))) {
+        search->root = path_parent(arena, resolved);
+        loose_search(arena, resolved, search);
+        return search->count || error_set_kind(error, ERROR_USAGE,
+                                               "%s is a file, and not like " LOOSE_FILES
+                                               "; give the folder that holds the ranks' profiles",
+                                               path);
+    }
     return walk_levels(&(struct walk){.arena = arena, .search = search}, threads, error);
 }

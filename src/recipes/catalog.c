@@ -33,6 +33,7 @@
     X(export_summary) \
     X(diagnose) \
     X(bubble) \
+    X(bottleneck) \
     /* end of the list */
 // clang-format on
 

@@ -29,6 +29,7 @@ struct recipe {
     const char *after;      /* "a, b": modes that run with it, and whose results its reduce can read */
     const char *side_input; /* the flag that names an input which it cannot run without, such as a baseline */
     bool reads_runs;        /* its shards are the runs of PyPTO kernels, not ranks, so it runs alone */
+    bool joins_instances;   /* it takes a server's prefill and decode instances as one capture: profile/instances.h */
     const struct result_spec *results[MOST_RESULTS]; /* those with fixed names */
     struct round rounds[MOST_ROUNDS];
 

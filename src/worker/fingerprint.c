@@ -79,7 +79,8 @@ struct fingerprint fingerprint_of_task(struct arena *arena, const struct job *jo
 static void add_rank_files(struct wire *wire, const struct location *location)
 {
     struct arena *arena = wire->buffer.arena;
-    if (location->layout == LAYOUT_MSMONITOR) {
+    bool is_loose_file = location->form == FORM_TEXT && !path_exists(path_join(arena, location->path, "."));
+    if (location->layout == LAYOUT_MSMONITOR || is_loose_file) {
         add_file(wire, location->path);
         add_file(wire, arena_printf(arena, "%s-wal", location->path));
         return;

@@ -51,7 +51,7 @@ def test_absurd_values_give_sound_results(tool, tmp_path, seed):
             {name: random.choice(figures) for name in schema.STEP_TRACE_TIME} | {"step": step} for step in (1, 1, None)
         ]
         write_step_trace(write_rank(tmp_path, rank, META_DATA=groups, **tables), *trace)
-    modes = ",".join([*MODES.split(), "communication_bottleneck"])
+    modes = ",".join([*MODES.split(), "communication_bottleneck", "bottleneck"])
     run, other = (
         tool.analyze(tmp_path, modes, "--json", *flags, expect=None) for flags in ([], ["--memory", "1K", "-j", 1])
     )

@@ -29,7 +29,7 @@ bool text_get(struct text_profile *profile, const char *name, const struct table
 /* The path of the file, or of its first slice. Without one, NULL and an error of kind ERROR_LACKING. */
 const char *text_path(const struct text_profile *profile, enum text_kind kind, struct error *error);
 
-extern const struct text_builder metadata_builder, memory_builder;
+extern const struct text_builder metadata_builder, memory_builder, counter_builder;
 extern const struct text_builder communication_builder, communication_matrix_builder, step_trace_builder;
 extern const struct text_builder trace_builder, kernel_builder, framework_builder, step_builder, task_builder,
     operator_builder, transfer_builder;

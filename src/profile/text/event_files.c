@@ -36,6 +36,7 @@ static bool build_trace(struct text_profile *profile, struct error *error)
     text_put(profile, "transfers", timeline.transfers);
     text_put(profile, "flows", timeline.flows);
     text_put(profile, "threads", timeline.threads);
+    text_put_filled(profile, "MEMCPY_INFO", timeline.copies);
     text_put_filled(profile, "CANN_API", timeline.calls);
     text_put_filled(profile, "AICORE_FREQ", timeline.frequencies);
     text_put_filled(
@@ -55,7 +56,7 @@ static bool build_kernels(struct text_profile *profile, struct error *error)
     return kernels != NULL;
 }
 
-const struct text_builder trace_builder = {
-    {"CANN_API", "AICORE_FREQ", "MSTX_EVENTS", "framework", "tasks", "operators", "transfers", "flows", "threads"},
-    build_trace};
+const struct text_builder trace_builder = {{"CANN_API", "AICORE_FREQ", "MSTX_EVENTS", "MEMCPY_INFO", "framework",
+                                            "tasks", "operators", "transfers", "flows", "threads"},
+                                           build_trace};
 const struct text_builder kernel_builder = {{"kernels"}, build_kernels};

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "profile/text/loose.h"
+
 struct place {
     const char *folder, *name; /* a * stands for the time of the export, perhaps after a slice's number */
 };
@@ -18,14 +20,19 @@ static const struct place PLACES[2][TEXT_KIND_COUNT] = {
      {FRAMEWORK, "communication_matrix.json"},
      {FRAMEWORK, "step_trace_time.csv"},
      {".", "profiler_metadata.json"},
-     {FRAMEWORK, "memory_record.csv"}},
+     {FRAMEWORK, "memory_record.csv"},
+     {FRAMEWORK, "op_statistic.csv"},
+     {FRAMEWORK, "api_statistic.csv"},
+     {FRAMEWORK, "operator_details.csv"}},
     {{MSPROF, "msprof_*.json"},
      {MSPROF, "op_summary_*.csv"},
      {"analyze", "communication.json"},
      {"analyze", "communication_matrix.json"},
      {"analyze", "step_trace_time.csv"},
      {".", "profiler_metadata.json"},
-     {FRAMEWORK, "memory_record.csv"}},
+     {FRAMEWORK, "memory_record.csv"},
+     {MSPROF, "op_statistic_*.csv"},
+     {MSPROF, "api_statistic_*.csv"}},
 };
 
 struct candidate {
@@ -104,7 +111,11 @@ bool text_files_find(struct arena *arena, const struct location *location, struc
     struct folder_entry *entries = NULL;
     size_t count = 0;
     *files = (struct text_files){0};
-    for (size_t kind = 0; kind < TEXT_KIND_COUNT; kind++) {
+    if (location_is_loose(arena, location)) {
+        loose_files_find(arena, location->path, files, NULL);
+        return true;
+    }
+    for (size_t kind = 0; kind < TEXT_KIND_COUNT && places[kind].name; kind++) {
         if (!kind || strcmp(places[kind].folder, places[kind - 1].folder) != 0) {
             folder =
                 *places[kind].folder == '.' ? location->path : path_join(arena, location->path, places[kind].folder);

@@ -11,6 +11,12 @@ enum text_kind {
     TEXT_STEP_TRACE,    /* step_trace_time.csv */
     TEXT_METADATA,      /* profiler_metadata.json */
     TEXT_MEMORY,        /* memory_record.csv */
+    TEXT_OP_STATISTIC,
+    TEXT_API_STATISTIC,
+    TEXT_OPERATOR_DETAILS,
+    TEXT_INFO, /* profiler_info.json. This and the rest are looked for only among loose files */
+    TEXT_OTHER_KERNELS,
+    TEXT_PROTOBUF,
     TEXT_KIND_COUNT
 };
 

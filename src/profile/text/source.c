@@ -6,7 +6,7 @@
 static const struct text_builder *const BUILDERS[] = {
     &trace_builder,      &kernel_builder,   &framework_builder, &step_builder,          &task_builder,
     &operator_builder,   &transfer_builder, &metadata_builder,  &communication_builder, &communication_matrix_builder,
-    &step_trace_builder, &memory_builder,
+    &step_trace_builder, &memory_builder,   &counter_builder,
 };
 
 struct text_source {

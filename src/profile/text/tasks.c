@@ -178,8 +178,10 @@ static bool build(struct text_profile *profile, struct error *error)
     for (size_t row = 0; row < tasks->row_count; row++)
         ids[row] = (int64_t)row;
     text_put_filled(profile, "TASK", tasks);
+    text_put(profile, "placed_kernels", kernels);
     put_kernels(profile, kernels);
     return true;
 }
 
-const struct text_builder task_builder = {{"TASK", "COMPUTE_TASK_INFO", "COMMUNICATION_SCHEDULE_TASK_INFO"}, build};
+const struct text_builder task_builder = {
+    {"TASK", "COMPUTE_TASK_INFO", "COMMUNICATION_SCHEDULE_TASK_INFO", "placed_kernels"}, build};

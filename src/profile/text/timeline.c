@@ -12,7 +12,8 @@
     X(SUBTASK, "Subtask Id") X(MODEL, "Model Id") X(DATA_TYPE, "data_type") X(ALGORITHM, "alg_type")                  \
     X(COUNT, "count") X(TRANSFER_TYPE, "task type") X(TRANSFER_STREAM, "stream id") X(TRANSFER_TASK, "task id")       \
     X(SOURCE, "src rank") X(TARGET, "dst rank") X(TRANSPORT, "transport type") X(SIZE, "size(Byte)")                  \
-    X(TRANSFER_DATA, "data type") X(LINK, "link type") X(EVENT_TYPE, "event_type") X(DOMAIN, "domain")
+    X(TRANSFER_DATA, "data type") X(LINK, "link type") X(EVENT_TYPE, "event_type") X(DOMAIN, "domain")   \
+    X(COPY_SIZE, "size(B)") X(COPY_OPERATION, "operation")
 /* clang-format on */
 #define AS_ENUM(symbol, name) ARG_##symbol,
 #define AS_NAME(symbol, name) name,
@@ -134,6 +135,9 @@ static void add_span(struct collector *collector, const struct trace_event *even
                     INT_ARG(CONNECTION), TEXT_OF(without_layer(event->name)));
     } else if (role == ROLE_HARDWARE) {
         struct scalar stream = args[args[ARG_STREAM].kind ? ARG_STREAM : ARG_OLD_STREAM];
+        if (scalar_is(event->name, "MEMCPY_ASYNC"))
+            GROWING_ADD(tables->copies, {(int64_t)tables->tasks->row_count}, INT_ARG(COPY_SIZE),
+                        TEXT_ARG(COPY_OPERATION));
         GROWING_ADD(tables->tasks, TRACK, TIMES, TEXT_OF(event->name), TEXT_ARG(TASK_TYPE), INT_ARG(CONNECTION),
                     {stream.kind ? scalar_int(stream) : event->tid}, INT_ARG(TASK), INT_ARG(SUBTASK), INT_ARG(MODEL));
     } else if (role == ROLE_COMMUNICATION && args[ARG_TRANSFER_TYPE].kind) {
@@ -198,6 +202,7 @@ bool timeline_read(struct reading *reading, const char *const *paths, size_t cou
         {&own->marks, "pid, tid, globalTid, startNs, endNs, message:text, eventType:text, domainId:text"},
         {&own->tasks,
          "pid, tid, startNs, endNs, name:text, taskType:text, connectionId, streamId, taskId, contextId, modelId"},
+        {&own->copies, "globalTaskId, size, memcpyOperation:text"},
         {&own->operators, "pid, tid, startNs, endNs, opName:text, connectionId, dataType:text, algType:text, count"},
         {&own->transfers, "pid, tid, startNs, endNs, streamId, taskId, taskType:text, srcRank, dstRank, "
                           "transportType:text, size, dataType:text, linkType:text"},

@@ -12,6 +12,7 @@ struct timeline {
     struct table *calls;       /* as CANN_API */
     struct table *marks;       /* pid, tid, globalTid, startNs, endNs, message, eventType, domainId */
     struct table *tasks;       /* pid, tid, startNs, endNs, name, taskType, and the ids of TASK */
+    struct table *copies;      /* as MEMCPY_INFO, where globalTaskId is the row in `tasks` */
     struct table *operators;   /* pid, tid, and the columns of COMMUNICATION_OP that an event has */
     struct table *transfers;   /* pid, tid, startNs, endNs, streamId, taskId, and those of COMMUNICATION_TASK_INFO */
     struct table *flows;       /* pid, tid, startNs, kind, id, isStart */
