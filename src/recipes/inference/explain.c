@@ -7,7 +7,8 @@ static const struct phrase
     LABELS[BOUNDS] = {{{"host scheduling", "Host 调度"}}, {{"NPU compute", "NPU 计算"}}, {{"communication", "通信"}},
                       {{"copies", "数据拷贝"}}},
     SCOPES[PHASES] = {{{"The window", "整个窗口"}}, {{"Prefill", "Prefill "}}, {{"Decode", "Decode "}}},
-    SUMMARY = {{"{0} is bound by {1} on {2}: {3} of the time, score {4}.", "{0}在 {2} 上的瓶颈是{1}：占时间的 {3}，得分 {4}。"}},
+    SUMMARY = {{"{0} is bound by {1} on {2}: {3} of rank {5}'s time, score {4}.",
+                "{0}在 {2} 上的瓶颈是 {1}：占 rank {5} 时间的 {3}，得分 {4}。"}},
     WITH_DETAIL = {{"{0} ({1})", "{0}（{1}）"}},
     IN_GRAPHS = {{"Gaps inside graph replays, which are not counted as idle", "图回放内部的空隙（不计为空闲）"}},
     GRAPH_MODE = {{"The profile is of graph mode: if it lacks a replay's kernels and its launch, that time counts as idle.",
@@ -105,7 +106,7 @@ struct finding *bottleneck_explain(struct findings *findings, enum bound bound, 
     struct phrase summary =
         PHRASE_FILL(arena, SUMMARY, SCOPES[row->scope], detailed_label(arena, bound, score.detail),
                     phrase_ranks(arena, ranks), phrase_quantity(arena, of[scoring->cost] / of[M_WindowNs], UNIT_SHARE),
-                    phrase_number(arena, (int64_t)round(score.value)));
+                    phrase_number(arena, (int64_t)round(score.value)), phrase_number(arena, row->rank));
     struct finding *finding = findings_add(findings, scoring->name, summary, (struct phrase){0});
     finding->detail = score.detail;
     finding->scope = phase_name(row->scope);

@@ -90,6 +90,7 @@ void usage_measure_time(struct arena *arena, const struct observed *observed, st
 {
     const struct table *events = observed->work->events;
     const struct host_work *host = observed->host;
+    struct arena_mark mark = arena_mark(arena);
     struct ruler ruler = {arena, .usages = usages};
     for (enum phase scope = 0; scope < PHASES; scope++)
         ruler.scopes[scope] = time_of_phase(arena, observed, scope);
@@ -130,4 +131,5 @@ void usage_measure_time(struct arena *arena, const struct observed *observed, st
         measure(&ruler, M_HostToDeviceNs, intervals_where(arena, events, "direction", HOST_TO_DEVICE));
         measure(&ruler, M_DeviceToHostNs, intervals_where(arena, events, "direction", DEVICE_TO_HOST));
     }
+    arena_rewind(arena, mark);
 }
