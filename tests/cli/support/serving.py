@@ -58,7 +58,7 @@ class Worker:
         return self
 
     def write(self, root: Path, rank: int = 0) -> Path:
-        write_rank(root, rank, **self.tables)
+        write_rank(root, rank, host=1, device=rank, **self.tables)
         return root
 
     def write_kernel_list(self, path: Path) -> Path:
