@@ -37,25 +37,43 @@ const char *op_class_name(enum op_class class)
     return NAMES[class];
 }
 
-enum { PLAIN_SIZE = 256 };
+enum { PLAIN_SIZE = 256, LETTER_MASK = 31 };
 
-static void make_plain(char plain[PLAIN_SIZE], const char *name)
+struct plain {
+    char chars[PLAIN_SIZE];
+    uint32_t followers[LETTER_MASK + 1]; /* for each letter, a bit for each that comes right after it */
+};
+
+static void make_plain(struct plain *plain, const char *name)
 {
     size_t size = 0;
-    plain[size++] = '^';
-    for (; name && *name && size + 1 < PLAIN_SIZE; name++)
-        if (*name != '_' && *name != ' ' && *name != '^')
-            plain[size++] = (char)(*name >= 'A' && *name <= 'Z' ? *name | 0x20 : *name);
-    plain[size] = 0;
+    memset(plain->followers, 0, sizeof plain->followers);
+    plain->chars[size++] = '^';
+    for (; name && *name && size + 1 < PLAIN_SIZE; name++) {
+        if (*name == '_' || *name == ' ' || *name == '^')
+            continue;
+        plain->followers[plain->chars[size - 1] & LETTER_MASK] |= 1u << (*name & LETTER_MASK);
+        plain->chars[size++] = (char)(*name >= 'A' && *name <= 'Z' ? *name | 0x20 : *name);
+    }
+    plain->chars[size] = 0;
+}
+
+/* Nearly every word has a pair of letters that the name lacks, which is far quicker to see than to search. */
+static bool has_word(const struct plain *plain, const char *word)
+{
+    for (const char *at = word; at[1]; at++)
+        if (!(plain->followers[at[0] & LETTER_MASK] >> (at[1] & LETTER_MASK) & 1))
+            return false;
+    return strstr(plain->chars, word) != NULL;
 }
 
 static enum op_class apply(const struct rule *rules, size_t count, const char *name)
 {
-    char plain[PLAIN_SIZE];
-    make_plain(plain, name);
-    for (const struct rule *rule = rules; plain[1] && rule < rules + count; rule++)
+    struct plain plain;
+    make_plain(&plain, name);
+    for (const struct rule *rule = rules; plain.chars[1] && rule < rules + count; rule++)
         for (size_t i = 0; i < COUNT_OF(rule->words) && rule->words[i]; i++)
-            if (strstr(plain, rule->words[i]))
+            if (has_word(&plain, rule->words[i]))
                 return rule->class;
     return OP_OTHER;
 }

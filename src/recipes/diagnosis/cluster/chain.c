@@ -78,6 +78,7 @@ static struct pieces computing(struct arena *arena, const struct activity *activ
     size_t sum_count = 0;
     double sum = 0;
     bool has_kernels = activity->detail == DETAIL_KERNELS;
+    int64_t origin_ns = activity_step(activity, 0).start_ns;
     for (size_t at = 0; at < (has_kernels ? 1 : activity->steps->row_count); at++) {
         struct intervals spans = has_kernels ? activity->compute : activity_gaps(arena, activity, at);
         double share = 1;
@@ -85,7 +86,7 @@ static struct pieces computing(struct arena *arena, const struct activity *activ
             share =
                 fmin(1, (double)table_ints(activity->steps, "computeNs")[at] / (double)(intervals_length(spans) + 1));
         for (size_t i = 0; i < spans.count; i++) {
-            if (spans.items[i].start_ns < activity_step(activity, 0).start_ns)
+            if (spans.items[i].start_ns < origin_ns)
                 continue;
             ARENA_PUSH(arena, pieces.ends_ns, pieces.count, spans.items[i].end_ns);
             ARENA_PUSH(arena, pieces.sums, sum_count,

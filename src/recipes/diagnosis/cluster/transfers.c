@@ -79,7 +79,17 @@ struct task_columns {
     const uint32_t *op;
     const int64_t *starts, *ends, *planes, *bytes;
     const struct text **types, **rdma;
+    const size_t *op_ends; /* for each operator, the row after its last task */
 };
+
+static const size_t *find_op_ends(struct arena *arena, const struct task_columns *tasks, size_t operator_count)
+{
+    size_t *ends = ARENA_ZEROS(arena, size_t, operator_count);
+    for (size_t row = 0; row < tasks->count; row++)
+        if (tasks->op[row] != NO_ROW)
+            ends[tasks->op[row]] = row + 1;
+    return ends;
+}
 
 /* An RDMA task only posts its payload. The data has arrived when the next wait on the same plane ends, so the payloads
  * up to that wait are one transfer. Returns the row of its last task. */
@@ -87,7 +97,8 @@ static size_t follow_payload(const struct task_columns *tasks, size_t first, boo
 {
     enum { MOST_ROWS_AHEAD = 256 };
     double more = 0;
-    for (size_t row = first + 1; row < MIN_OF(tasks->count, first + MOST_ROWS_AHEAD); row++) {
+    size_t end = MIN_OF(tasks->op_ends[tasks->op[first]], first + MOST_ROWS_AHEAD);
+    for (size_t row = first + 1; row < end; row++) {
         if (tasks->op[row] != tasks->op[first] || tasks->planes[row] != tasks->planes[first])
             continue;
         if (text_is(tasks->rdma[row], "RDMA_SEND_PAYLOAD"))
@@ -118,6 +129,7 @@ static bool from_tasks(struct mapper *mapper, const struct gathering *self, cons
                                  table_ints(info, "bytes"),
                                  table_texts(info, "task"),
                                  table_texts(info, "rdma")};
+    tasks.op_ends = find_op_ends(arena, &tasks, self->activity->operators->row_count);
     if (text_is(tasks.types[0], "N/A")) { /* level 0 names a task only in TASK */
         if (!(all = map_read(mapper, &TASK_TYPES)))
             return false;
