@@ -1,5 +1,6 @@
 """Judging `diagnose` against what the simulator planted."""
 
+import fcntl
 import json
 import shutil
 from collections.abc import Mapping, Sequence
@@ -42,15 +43,17 @@ def blames(findings: Sequence[Record]) -> bool:
 
 
 def make_case(root: Path, seed: int, is_faulty: bool) -> Case:
-    """Simulates the job unless `root` has it already."""
+    """Simulates the job unless `root` has it already. Several runs may share `root`."""
     folder = root / f"{'faulty' if is_faulty else 'healthy'}-{seed}"
     answers, profiles = folder / "answers.json", folder / "profiles"
-    if not answers.exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        job = random_jobs.faulty_job(seed) if is_faulty else random_jobs.healthy_job(seed)
-        random_jobs.write(job, profiles)
-        faults = [
-            fault.describe() | {"saving_ns": random_jobs.saving_ns(job, fault)} for fault in random_jobs.planted(job)
-        ]
-        answers.write_text(json.dumps({"ranks": job.ranks, "faults": faults}))
-    return Case(profiles, **json.loads(answers.read_text()))
+    root.mkdir(parents=True, exist_ok=True)
+    with folder.with_suffix(".lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not answers.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            job = random_jobs.faulty_job(seed) if is_faulty else random_jobs.healthy_job(seed)
+            random_jobs.write(job, profiles)
+            planted = random_jobs.planted(job)
+            faults = [fault.describe() | {"saving_ns": random_jobs.saving_ns(job, fault)} for fault in planted]
+            answers.write_text(json.dumps({"ranks": job.ranks, "faults": faults}))
+        return Case(profiles, **json.loads(answers.read_text()))
