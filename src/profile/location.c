@@ -150,6 +150,8 @@ static void inspect_framework(struct arena *arena, struct location *location)
     if (has_database)
         return;
     location->form = has_text(&output) ? FORM_TEXT : location->analysis ? FORM_DATABASE : FORM_RAW;
+    if (location->form == FORM_DATABASE && !location->has_rank_id && !location->problem)
+        location->problem = "it has neither a rank id nor its main database";
     if (location->form == FORM_DATABASE)
         location->database = arena_printf(arena, "%s/ascend_%s_profiler_%lld.db", output.path,
                                           is_pytorch ? "pytorch" : "mindspore", (long long)rank);

@@ -38,7 +38,7 @@ struct shelf {
 struct cache {
     const char *folder;
     uint64_t limit_bytes;
-    time_t opened_at;
+    int64_t opened_ns; /* on the coarse clock, which files' times follow */
     struct shelf shelves[MOST_TASKS];
     atomic_bool is_full;
     pthread_mutex_t lock; /* of what follows */
@@ -51,6 +51,18 @@ struct aged_pack {
     struct timespec used_at;
     uint64_t size_bytes;
 };
+
+static int64_t nanoseconds(struct timespec time)
+{
+    return MIN_OF(time.tv_sec, INT64_MAX / 2000000000) * 1000000000 + time.tv_nsec;
+}
+
+static int64_t coarse_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return nanoseconds(now);
+}
 
 static bool is_pack(const char *name)
 {
@@ -84,7 +96,7 @@ static void trim(struct cache *cache)
         qsort(packs, count, sizeof *packs, compare_newest_first);
     uint64_t kept_bytes = 0, ours_bytes = 0;
     for (size_t i = 0; i < count; i++) {
-        ours_bytes += packs[i].used_at.tv_sec >= cache->opened_at ? packs[i].size_bytes : 0;
+        ours_bytes += nanoseconds(packs[i].used_at) >= cache->opened_ns ? packs[i].size_bytes : 0;
         if (kept_bytes + packs[i].size_bytes > cache->limit_bytes)
             unlink(packs[i].path);
         else
@@ -143,7 +155,8 @@ struct cache *cache_open(struct arena *arena, const struct resources *resources,
     if (!resources->cache_folder || wave->skips_cache)
         return NULL;
     struct cache *cache = ARENA_NEW(arena, struct cache);
-    *cache = (struct cache){resources->cache_folder, resources->cache_bytes, time(NULL), .scratch = arena_child(arena)};
+    *cache =
+        (struct cache){resources->cache_folder, resources->cache_bytes, coarse_now_ns(), .scratch = arena_child(arena)};
     pthread_mutex_init(&cache->lock, NULL);
     arena_defer(arena, destroy, cache);
     struct folder_entry *files;

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 from itertools import count
 
 import pytest
@@ -18,6 +19,10 @@ for _sanitizer in ("ASAN", "LSAN", "TSAN", "UBSAN"):
     _given = os.environ.get(f"{_sanitizer}_OPTIONS", "")
     os.environ[f"{_sanitizer}_OPTIONS"] = f"halt_on_error=1:exitcode=99:{_given}"
 os.environ["TSAN_OPTIONS"] += f":suppressions={ROOT}/tests/tools/tsan-suppressions.txt"
+
+
+# A shell starts background jobs with SIGINT ignored, and the tool would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
