@@ -25,7 +25,7 @@ ALL = "All"
 
 def our_findings(binary: Path, case: Case) -> list[Record]:
     with tempfile.TemporaryDirectory() as output:
-        command = [binary, "-d", case.profiles, "-m", "diagnose", "-o", output, "--json", "--no_cache"]
+        command = [str(binary), "-d", str(case.profiles), "-m", "diagnose", "-o", output, "--json", "--no_cache"]
         return list(json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["findings"])
 
 

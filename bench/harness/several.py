@@ -15,7 +15,6 @@ from checker.results import Results
 from .process import BenchError, Command, show_times
 from .setup import Analysis, PeerTime, Row, Setup, verdict
 
-_CASES = Path(__file__).resolve().parents[2] / "tests/conformance/cases.json"
 _PATIENCE_S = 60
 _METHOD = (
     "The peer runs once for each mode, and its times are added; we run once for all of them, with `--export_type db`. "
@@ -43,7 +42,7 @@ class Everything:
         actual = _results(profiles, ours)
         our_s = [setup.ours(profiles, "everything", []).wall_s() for _ in range(setup.repeat)]
         peer_s = []
-        peers_modes = {case.mode for case in load_cases(_CASES)}
+        peers_modes = {case.mode for case in load_cases()}
         for mode in (mode["name"] for mode in report["modes"] if mode["status"] == "complete"):
             if mode not in peers_modes:
                 continue

@@ -82,7 +82,8 @@ def test_a_device_bound_cause_names_a_task_from_before_the_collective(tool, simu
                 profiles,
                 row["slowRankId"],
                 "SELECT value, min(startNs) FROM (SELECT name, startNs FROM COMPUTE_TASK_INFO "
-                "JOIN TASK USING (globalTaskId) UNION ALL SELECT opName, startNs FROM COMMUNICATION_OP) JOIN STRING_IDS ON id = name GROUP BY 1",
+                "JOIN TASK USING (globalTaskId) UNION ALL SELECT opName, startNs FROM COMMUNICATION_OP) "
+                "JOIN STRING_IDS ON id = name GROUP BY 1",
             )
         )
         blamed = row["reason"].split("max start-time-diff op ")[1].split(",")[0]

@@ -1,4 +1,4 @@
-"""Seeded random jobs for judging a diagnosis: varied layouts, clock skew, noise, colliding hashes and planted faults."""
+"""Seeded jobs for judging a diagnosis: varied layouts, clock skew, noise, colliding hashes and planted faults."""
 
 from collections.abc import Sequence
 from dataclasses import replace
