@@ -1,6 +1,7 @@
 #include "output/xlsx.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <xlsxwriter.h>
 
 #include "base/dynlib.h"
@@ -161,7 +162,11 @@ static lxw_error write_book(struct arena *arena, const struct xlsx *xlsx, lxw_wo
             fatal("out of memory");
         write_sheet(&sheet, table_slice(arena, table, first, MOST_ROWS));
     }
+    /* libxlsxwriter calls gmtime here, whose result all threads share. */
+    static pthread_mutex_t closing = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&closing);
     check(&sheet, xlsx->workbook_close(book));
+    pthread_mutex_unlock(&closing);
     return sheet.status;
 }
 
