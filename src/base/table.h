@@ -62,6 +62,12 @@ static inline bool cell_is_null(enum column_type type, union cell cell)
     return type == COLUMN_INT ? cell.i == NULL_INT : type == COLUMN_REAL ? isnan(cell.r) : !cell.t;
 }
 
+/* a - b, or null if either is. */
+static inline int64_t difference_of(int64_t a, int64_t b)
+{
+    return a == NULL_INT || b == NULL_INT ? NULL_INT : (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
 /* Nulls are equal to each other, and come last. */
 int cell_compare(enum column_type type, union cell a, union cell b);
 /* "int", "real", "text" or "blob"; NULL means "int". */

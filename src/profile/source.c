@@ -1,7 +1,6 @@
 #include "profile/source.h"
 
 #include "base/convert.h"
-#include "profile/db/scan.h"
 
 const char *source_other_name(const char *column)
 {

@@ -1,5 +1,6 @@
 #include "profile/db/lookup.h"
 
+#include "base/bisect.h"
 #include "profile/db/record.h"
 
 enum { LEAVES_A_READ = 16 };
@@ -80,17 +81,9 @@ static bool read_leaf(struct lookup *lookup, size_t index, struct error *error)
 static size_t leaf_of(struct lookup *lookup, int64_t rowid)
 {
     const int64_t *lasts = lookup->list.last_rowids;
-    size_t low = 0, high = lookup->list.count - 1;
     if (rowid <= lasts[lookup->latest] && (!lookup->latest || rowid > lasts[lookup->latest - 1]))
         return lookup->latest;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lasts[middle] < rowid)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return lookup->latest = low;
+    return lookup->latest = rowid == INT64_MIN ? 0 : ints_count_at_most(lasts, lookup->list.count - 1, rowid - 1);
 }
 
 /* Ids mostly count up by one, so the first guess is nearly always right. Sets `*cell` past the last if there is none.

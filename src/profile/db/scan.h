@@ -27,9 +27,3 @@ struct scan {
 /* A large table is split over `threads`. NULL on failure. */
 struct table *scan_table(struct arena *arena, struct pages *pages, uint32_t root, const struct scan *scan,
                          size_t threads, struct error *error);
-
-/* a - b, or null if either is. */
-static inline int64_t difference_of(int64_t a, int64_t b)
-{
-    return a == NULL_INT || b == NULL_INT ? NULL_INT : (int64_t)((uint64_t)a - (uint64_t)b);
-}

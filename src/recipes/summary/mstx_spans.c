@@ -16,11 +16,6 @@ const struct need MSTX_TASKS_NEED = {"TASK", "connectionId, deviceStartNs=startN
                                      .optional = true};
 const struct need MSTX_STEPS_NEED = {"STEP_TIME", "id, startNs, endNs", .optional = true};
 
-static int64_t span_of(int64_t start_ns, int64_t end_ns)
-{
-    return start_ns == NULL_INT || end_ns == NULL_INT ? NULL_INT : (int64_t)((uint64_t)end_ns - (uint64_t)start_ns);
-}
-
 /* A range is named by its path from the outermost one around it: "step::forward". As with the peer, ranges nest by
  * time alone, whatever their threads, and ranges with the same times share the innermost one's name. */
 static struct table *name_by_nesting(struct arena *arena, struct table *ranges)
@@ -52,8 +47,9 @@ static void add_ranges(const struct table *ranges, struct table *spans)
     const int64_t *device_starts = table_ints(ranges, "deviceStartNs"),
                   *device_ends = table_ints(ranges, "deviceEndNs");
     for (size_t row = 0; row < ranges->row_count; row++)
-        TABLE_APPEND(spans, TEXT(messages[row]), INT(starts[row]), INT(NULL_INT), INT(span_of(starts[row], ends[row])),
-                     INT(span_of(device_starts[row], device_ends[row])), INT(true));
+        TABLE_APPEND(spans, TEXT(messages[row]), INT(starts[row]), INT(NULL_INT),
+                     INT(difference_of(ends[row], starts[row])),
+                     INT(difference_of(device_ends[row], device_starts[row])), INT(true));
 }
 
 /* Adds `name`, the message without its ending, which is null for a mark that neither starts nor stops. */
@@ -104,9 +100,9 @@ static void add_pairs(struct mapper *mapper, const struct table *marks, struct t
             *open = before[start];
             pair_count++;
             TABLE_APPEND(spans, TEXT(names[row]), INT(times[start]),
-                         INT(span_of(framework_times[start], framework_times[row])),
-                         INT(span_of(times[start], times[row])), INT(span_of(device_times[start], device_times[row])),
-                         INT(false));
+                         INT(difference_of(framework_times[row], framework_times[start])),
+                         INT(difference_of(times[row], times[start])),
+                         INT(difference_of(device_times[row], device_times[start])), INT(false));
         }
     }
     if (2 * pair_count < marks->row_count)
