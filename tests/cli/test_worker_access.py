@@ -3,7 +3,7 @@
 import random
 import socket
 import stat
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import msgpack
 import pytest
@@ -20,14 +20,17 @@ HELLO, BYE, WELCOME, RESET, HEARTBEAT, LIST, LISTING, WAVE, SHARD, PART, CREDIT,
 @contextmanager
 def client(tool, coordinator, server_key, own_keys, protocol=1):
     """Says hello as a worker would."""
+    version = tool.run("--version").stdout.split()[1].encode()
     with zmq.Context() as context, context.socket(zmq.DEALER) as dealer:
-        dealer.linger, dealer.rcvtimeo = 0, TIMEOUT_S * 1000
+        dealer.linger = 0
+        dealer.sndtimeo = dealer.rcvtimeo = TIMEOUT_S * 1000
         if server_key:
             dealer.curve_serverkey = server_key.encode()
             dealer.curve_publickey, dealer.curve_secretkey = own_keys or zmq.curve_keypair()
         dealer.connect(f"tcp://{coordinator.address}")
-        version = tool.run("--version").stdout.split()[1].encode()
-        dealer.send(msgpack.packb([HELLO, 1, protocol, 1, "client", version]))
+        # libzmq never reconnects after a refusal, so a client that is refused already has nowhere to send.
+        with suppress(zmq.Again):
+            dealer.send(msgpack.packb([HELLO, 1, protocol, 1, "client", version]), zmq.NOBLOCK)
         yield dealer
 
 
