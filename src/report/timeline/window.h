@@ -1,8 +1,7 @@
 /* One rank's timeline for the page: all of it, or a window of time. docs/timeline.md has the format. */
 #pragma once
 
-#include <jansson.h>
-
+#include "base/buffer.h"
 #include "base/intervals.h"
 #include "profile/location.h"
 
@@ -16,8 +15,7 @@ struct timeline;
 struct timeline *timeline_open(struct arena *arena, const struct location *location, int64_t step_id,
                                const char *scratch_folder, struct error *error);
 
-/* A new reference to the events that touch `window`, which is on the rank's own clock and may be any two numbers. If
- * there are more than `most_events`, short neighbours are bundled, which keeps their count and total. It only reads
- * `timeline`, and uses `scratch` for temporaries. */
-json_t *timeline_window(struct arena *scratch, const struct timeline *timeline, struct interval window,
-                        size_t most_events);
+/* The events that touch `window`, which is on the rank's own clock and may be any two numbers, as bytes in `arena`. If
+ * there are more than `most_events`, short neighbours are bundled, which keeps their count and total. */
+struct buffer timeline_window(struct arena *arena, const struct timeline *timeline, struct interval window,
+                              size_t most_events);
