@@ -1,5 +1,6 @@
 """The wall time and the peak memory of one command."""
 
+import json
 import os
 import shlex
 import signal
@@ -10,10 +11,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from checker.execute import isolated_environment
 
 SAMPLE_INTERVAL_MS = 10
+MIB = 1 << 20
 _LOG_LINES = 10
 _KIB = 1024
 
@@ -54,6 +57,14 @@ class Command:
                 peak = max(peak, _session_pss_bytes(process.pid))
                 time.sleep(SAMPLE_INTERVAL_MS / 1000)
         return peak
+
+    def report(self) -> dict[str, Any]:
+        """Runs it, and returns the JSON that it printed last."""
+        self.wall_s()
+        return self.last_report()
+
+    def last_report(self) -> dict[str, Any]:
+        return dict(json.loads(self.log().splitlines()[-1]))
 
     def log(self) -> str:
         return (self.folder / "log.txt").read_text(errors="replace")

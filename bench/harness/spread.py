@@ -1,20 +1,16 @@
 """What workers and the cache cost, how fast the coordinator is, and how the reduce grows with the ranks."""
 
-import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from statistics import median
-from typing import Any
 
 from checker import identity
 
-from .process import BenchError, Command, show_times
+from .growth import repeated
+from .process import MIB, BenchError, Command, show_times
 from .setup import Analysis, Row, Setup, verdict
 
 SUMMARIES = "hccl_sum,cann_api_sum,compute_op_sum,mstx_sum"
-_MIB = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -76,7 +72,7 @@ class Dispatch:
     def measure(self, setup: Setup) -> Row:
         program = setup.binary.with_name("bench_coordinator")
         command = Command([str(program), str(self.workers), str(self.shards)], setup.scratch)
-        reports = [_report_of(command) for _ in range(setup.repeat)]
+        reports = [command.report() for _ in range(setup.repeat)]
         if any(report["partials"] != self.shards for report in reports):
             raise BenchError("some partials did not arrive")
         rate = self.shards / median(report["wall_ns"] / 1e9 for report in reports)
@@ -85,7 +81,7 @@ class Dispatch:
             "Shards": f"{self.shards:,}",
             "Shards a second": f"{rate:,.0f}",
             "Its CPU a shard, µs": f"{median(report['cpu_ns'] for report in reports) / self.shards / 1e3:.0f}",
-            "Peak, MiB": f"{max(report['peak_bytes'] for report in reports) / _MIB:.0f}",
+            "Peak, MiB": f"{max(report['peak_bytes'] for report in reports) / MIB:.0f}",
             "Target": verdict(f"{self.shards_per_s:,g}", rate >= self.shards_per_s),
         }
 
@@ -105,31 +101,15 @@ class ReduceShare:
         return f"reduce.x{self.copies}" + "".join(self.flags).replace("--", ".")
 
     def measure(self, setup: Setup) -> Row:
-        profiles, ranks = _repeated(setup.profiles("wide"), self.copies, setup.scratch / f"wide-x{self.copies}")
+        profiles, ranks = repeated(setup, self.copies)
         runs = (setup.ours(profiles, SUMMARIES, ["--json", *self.flags]) for _ in range(setup.repeat + 1))
-        stats = [_report_of(run)["stats"] for run in runs][1:]
+        stats = [run.report()["stats"] for run in runs][1:]
         times_s = {name: [each["stages"][name]["wall_ns"] / 1e9 for each in stats] for name in stats[0]["stages"]}
         return {
             "Ranks": f"{ranks:,}",
             "Flags": " ".join(f"`{flag}`" for flag in self.flags),
             **{f"{name.capitalize()}, ms": show_times(times) for name, times in times_s.items()},
             "Reduce's share": f"{median(times_s['reduce']) / sum(map(median, times_s.values())):.0%}",
-            "Partials, MiB": f"{stats[0]['partial_bytes'] / _MIB:,.0f}",
-            "Peak, MiB": f"{max(each['stages']['write']['peak_bytes'] for each in stats) / _MIB:,.0f}",
+            "Partials, MiB": f"{stats[0]['partial_bytes'] / MIB:,.0f}",
+            "Peak, MiB": f"{max(each['stages']['write']['peak_bytes'] for each in stats) / MIB:,.0f}",
         }
-
-
-def _report_of(command: Command) -> dict[str, Any]:
-    command.wall_s()
-    return dict(json.loads(command.log().splitlines()[-1]))
-
-
-def _repeated(wide: Path, copies: int, folder: Path) -> tuple[Path, int]:
-    databases = sorted(wide.rglob("ascend_pytorch_profiler_*.db"))
-    for copy in range(0 if folder.exists() else copies):
-        for database in databases:
-            rank = copy * len(databases) + int(re.findall(r"\d+", database.name)[0])
-            output = folder / f"simulated_{rank}_20260101000000000_ascend_pt/ASCEND_PROFILER_OUTPUT"
-            output.mkdir(parents=True)
-            (output / f"ascend_pytorch_profiler_{rank}.db").symlink_to(database.resolve())
-    return folder, copies * len(databases)

@@ -1,6 +1,7 @@
 """What is measured. A new benchmark of a known kind is one more line."""
 
 from .floor import Floor
+from .growth import Growth
 from .raw import Export, FromRaw
 from .recipe import SqlRecipe
 from .rival import Rival
@@ -8,7 +9,8 @@ from .scaling import Scaling
 from .scan import Scan
 from .setup import Work
 from .several import Comparison, Everything
-from .spread import Dispatch, Overhead, ReduceShare
+from .spread import SUMMARIES, Dispatch, Overhead, ReduceShare
+from .storage import Storage
 from .trace import Trace
 from .versus import Versus
 
@@ -21,10 +23,10 @@ _TIMES = ("ClusterCommunicationTime", "ClusterCommunicationBandwidth")
 _ALL = (*_TIMES, "ClusterCommunicationMatrix")
 
 WORK: list[Work] = [
-    Versus("hccl_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
-    Versus("cann_api_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
-    Versus("compute_op_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
-    Versus("mstx_sum", "bench", speedup=100, memory_share=1 / 5, alternates=True),
+    Versus("hccl_sum", "bench", speedup=100, memory_share=1 / 5, over_floor=3, alternates=True),
+    Versus("cann_api_sum", "bench", speedup=100, memory_share=1 / 5, over_floor=3, alternates=True),
+    Versus("compute_op_sum", "bench", speedup=100, memory_share=1 / 5, over_floor=3, alternates=True),
+    Versus("mstx_sum", "bench", speedup=100, memory_share=1 / 5, over_floor=3, alternates=True),
     Versus("hccl_sum", "wide", speedup=100, alternates=True),
     Versus("communication_bottleneck", "bench", speedup=50),
     Versus("all", "bench", speedup=50),
@@ -70,6 +72,10 @@ WORK: list[Work] = [
     ReduceShare(copies=1),
     ReduceShare(copies=10),
     ReduceShare(copies=10, flags=("--memory", "256M")),
+    *(Growth(mode, "ranks", memory_mib=1024) for mode in ("hccl_sum", "diagnose")),
+    *(Growth(mode, "length", memory_mib=512) for mode in SUMMARIES.split(",")),
+    Storage("hccl_sum", "wide"),
+    Storage("cann_api_sum", "bench"),
     Trace(size_mb=1000, mb_per_s=500, spare_mb=100),
     Export("raw-910b-matmul", speedup=20, memory_share=1 / 5),
     Export("raw-devices", speedup=20, memory_share=1 / 5),

@@ -154,3 +154,13 @@ uint64_t machine_peak_memory_bytes(void)
     const char *line = read_small("/proc/self/status", content, sizeof content) ? strstr(content, "VmHWM:") : NULL;
     return line ? strtoull(line + strlen("VmHWM:"), NULL, 10) * 1024 : 0;
 }
+
+uint64_t machine_mapped_bytes(void)
+{
+    char content[256], *at = content;
+    uint64_t pages = 0;
+    if (read_small("/proc/self/statm", content, sizeof content))
+        for (int field = 0; field < 3; field++)
+            pages = strtoull(at, &at, 10);
+    return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+}

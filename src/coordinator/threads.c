@@ -2,7 +2,7 @@
 #include <stdatomic.h>
 
 #include "base/interrupt.h"
-#include "base/parallel.h"
+#include "base/overlap.h"
 #include "coordinator/executor.h"
 #include "worker/cache.h"
 
@@ -52,14 +52,15 @@ static bool run(struct executor *executor, const struct wave *wave, const struct
         return true;
     /* Shards get half the memory, and one's columns take up to about half the size of its database. */
     size_t fitting = resources->memory_bytes / (shards[0].location->size_bytes + 1);
-    size_t at_once = MAX_OF(MIN_OF(MIN_OF(resources->threads, count), fitting), (size_t)1);
+    size_t most = MAX_OF(MIN_OF(MIN_OF(overlap_most_threads(resources->threads), count), fitting), (size_t)1);
+    size_t at_once = MIN_OF(resources->threads, most);
     struct arena *arena = arena_create();
-    struct batch batch = {wave, shards, receiver, ARENA_ARRAY(arena, struct workplace, at_once), false, error};
+    struct batch batch = {wave, shards, receiver, ARENA_ARRAY(arena, struct workplace, most), false, error};
     struct cache *cache = cache_open(arena, resources, wave);
-    for (size_t i = 0; i < at_once; i++)
+    for (size_t i = 0; i < most; i++)
         batch.workplaces[i] = (struct workplace){arena_child(arena), resources->threads / at_once,
                                                  resources->scratch_folder, cache, arena_child(arena)};
-    parallel_for(at_once, count, run_shard, &batch);
+    overlap_for(at_once, most, count, run_shard, &batch);
     arena_destroy(arena);
     return !batch.failed;
 }

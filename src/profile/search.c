@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/interrupt.h"
-#include "base/parallel.h"
+#include "base/overlap.h"
 #include "profile/text/loose.h"
 #include "profile/unpack.h"
 
@@ -117,14 +117,14 @@ static const char *folder_meant(struct arena *arena, const char *path, bool is_f
 static bool walk_levels(struct walk *walk, size_t threads, struct error *error)
 {
     struct arena *arena = walk->arena;
-    struct level level = {.arenas = ARENA_ZEROS(arena, struct arena *, threads)};
+    size_t most = overlap_most_threads(threads);
+    struct level level = {.arenas = ARENA_ZEROS(arena, struct arena *, most)};
     ARENA_PUSH(arena, level.visits, level.count, (struct visit){.path = walk->search->root});
     for (size_t depth = 0; level.count && depth <= DEEPEST; depth++) {
-        size_t used = MIN_OF(threads, level.count / FOLDERS_A_THREAD + 1);
-        for (size_t thread = 0; thread < used; thread++)
+        for (size_t thread = 0; thread < MIN_OF(most, level.count); thread++)
             if (!level.arenas[thread])
                 level.arenas[thread] = thread ? arena_child(arena) : arena;
-        parallel_for(used, level.count, visit_folder, &level);
+        overlap_for(MIN_OF(threads, level.count / FOLDERS_A_THREAD + 1), most, level.count, visit_folder, &level);
         if (!depth && level.visits[0].failure)
             return error_set(error, "%s", level.visits[0].failure);
         struct level next = {.arenas = level.arenas};

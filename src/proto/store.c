@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/machine.h"
 
 struct spilled {
     struct partial *partial;
@@ -143,6 +144,9 @@ bool store_settle(struct store *store, struct error *error)
 
 void store_release_pages(const struct store *store)
 {
+    enum { LEAST_BYTES = 16 << 20 }; /* about twice what the program's own code takes */
+    if (!store->mapping_count || machine_mapped_bytes() < MAX_OF(store->budget_bytes, (uint64_t)LEAST_BYTES))
+        return;
     for (size_t i = 0; i < store->mapping_count; i++)
         madvise(store->mappings[i].start, store->mappings[i].size, MADV_DONTNEED);
 }

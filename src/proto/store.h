@@ -13,7 +13,8 @@ struct store *store_create(struct arena *arena, uint64_t budget_bytes, const cha
 struct partial *store_add(struct store *store, const char *bytes, size_t size, struct error *error);
 /* Makes all that was added readable. */
 bool store_settle(struct store *store, struct error *error);
-/* Lets go of the spilled pages that were read. They stay readable. Safe from several threads. */
+/* Lets go of the spilled pages that were read, once they take as much as the budget. They stay readable. Safe from
+ * several threads. */
 void store_release_pages(const struct store *store);
 uint64_t store_spilled_bytes(const struct store *store);
 

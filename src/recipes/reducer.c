@@ -36,19 +36,29 @@ static struct stream find_stream(const struct reducer *reducer, const char *name
     return stream;
 }
 
+/* Touching a piece maps its neighbours too, so one pass over thousands of ranks would map the whole spill file. */
+static const struct piece *visit_piece(const struct stream *stream, size_t index)
+{
+    enum { PIECES_A_LOOK = 256 };
+    if (index % PIECES_A_LOOK == PIECES_A_LOOK - 1)
+        store_release_pages(stream->store);
+    return &stream->pieces[index];
+}
+
 static struct table *unpack_buckets(struct arena *arena, const struct stream *stream, size_t first, size_t end)
 {
     size_t *bounds = ARENA_ARRAY(arena, size_t, 2 * stream->count), row_count = 0;
     for (size_t i = 0; i < stream->count; i++) {
-        const struct piece *piece = &stream->pieces[i];
+        const struct piece *piece = visit_piece(stream, i);
         bounds[2 * i] = packed_bucket_start(piece->table, piece->bytes, first);
         row_count += bounds[2 * i + 1] = packed_bucket_start(piece->table, piece->bytes, end) - bounds[2 * i];
     }
     struct table *table = packed_new_table(arena, stream->pieces[0].table, row_count);
-    for (size_t i = 0; i < stream->count; i++)
+    for (size_t i = 0; i < stream->count; i++) {
+        const struct piece *piece = visit_piece(stream, i);
         if (bounds[2 * i + 1])
-            packed_append_rows(stream->pieces[i].table, stream->pieces[i].bytes, bounds[2 * i], bounds[2 * i + 1],
-                               table);
+            packed_append_rows(piece->table, piece->bytes, bounds[2 * i], bounds[2 * i + 1], table);
+    }
     return table;
 }
 
@@ -243,7 +253,7 @@ void reduce_pass_sorted(struct reducer *reducer, const struct result_spec *spec,
     struct table *keys = NULL;
     sorted->ends = ARENA_ARRAY(reducer->arena, int64_t, stream->count);
     for (size_t i = 0; i < stream->count; i++) {
-        struct packed_table only = *stream->pieces[i].table;
+        struct packed_table only = *visit_piece(stream, i)->table;
         only.columns += column;
         only.column_count = 1;
         keys = keys ? keys : packed_new_table(scratch, &only, stream->row_count);

@@ -1,6 +1,6 @@
 #include "worker/listing.h"
 
-#include "base/parallel.h"
+#include "base/overlap.h"
 #include "profile/identity.h"
 #include "worker/orders.h"
 
@@ -75,13 +75,14 @@ const char *listing_make(struct arena *arena, const char *path, const struct roo
         return arena_printf(arena, "%s is inside a rank's folder", path);
     for (size_t i = 0; i < search.run_count; i++)
         ARENA_PUSH(arena, search.locations, search.count, search.runs[i]);
+    size_t most = overlap_most_threads(resources->threads);
     struct inquiry inquiry = {search.locations, roots, resources->scratch_folder,
-                              ARENA_ARRAY(arena, struct arena *, resources->threads)};
-    for (size_t thread = 0; thread < resources->threads; thread++)
+                              ARENA_ARRAY(arena, struct arena *, most)};
+    for (size_t thread = 0; thread < most; thread++)
         inquiry.arenas[thread] = arena_child(arena);
     for (size_t i = 0; i < search.count; i++)
         rebase(arena, &search.locations[i], resolved, path);
-    parallel_for(resources->threads, search.count, identify, &inquiry);
+    overlap_for(resources->threads, most, search.count, identify, &inquiry);
     send_pages(arena, &search, sink, context);
     return NULL;
 }

@@ -2,11 +2,15 @@
 
 #include "base/interrupt.h"
 
-enum {
-    DEEPEST = 20,          /* as in libsqlite3 */
-    RUN_BYTES = 128 << 10, /* large enough to hide the call, small enough to be decoded from the L2 cache */
-    WIDEST_GAP = 2         /* pages of others that are cheaper to read than to skip */
+enum { DEEPEST = 20 }; /* as in libsqlite3 */
+
+struct read_size {
+    size_t run_bytes;
+    uint32_t widest_gap; /* pages of others that are cheaper to read than to skip */
 };
+
+/* From the page cache, a read is large enough to hide the call, and small enough to be decoded from the L2 cache. */
+static const struct read_size FROM_CACHE = {128 << 10, 2}, FROM_AFAR = {4 << 20, 32};
 
 struct walk {
     struct arena *arena;
@@ -90,12 +94,17 @@ bool btree_list_leaves(struct arena *arena, struct pages *pages, uint32_t root, 
     return ok;
 }
 
-/* How many leaves from the first on one read of at most `most_pages` pages serves. */
-static size_t run_length(const uint32_t *numbers, size_t count, size_t most_pages)
+static struct read_size read_size(const struct pages *pages)
 {
-    size_t length = 1;
+    return pages->is_slow ? FROM_AFAR : FROM_CACHE;
+}
+
+/* How many leaves from the first on one read of at most `most_pages` pages serves. */
+static size_t run_length(const struct pages *pages, const uint32_t *numbers, size_t count, size_t most_pages)
+{
+    size_t length = MIN_OF(count, (size_t)1), longest_step = read_size(pages).widest_gap + 1;
     while (length < count && numbers[length] > numbers[length - 1] &&
-           numbers[length] - numbers[length - 1] <= WIDEST_GAP + 1 && numbers[length] - numbers[0] < most_pages)
+           numbers[length] - numbers[length - 1] <= longest_step && numbers[length] - numbers[0] < most_pages)
         length++;
     return length;
 }
@@ -123,12 +132,17 @@ bool btree_visit_run(struct pages *pages, struct leaves run, uint8_t *buffer, le
 bool btree_visit_leaves(struct arena *arena, struct pages *pages, struct leaves leaves, leaf_visitor *visit,
                         void *context, struct error *error)
 {
-    size_t most_pages = MIN_OF((size_t)RUN_BYTES / pages->size, leaves.count + WIDEST_GAP);
+    struct read_size size = read_size(pages);
+    size_t most_pages = MIN_OF(size.run_bytes / pages->size, leaves.count + size.widest_gap);
     uint8_t *buffer = leaves.only ? NULL : pages_buffer(arena, pages, most_pages);
-    for (size_t at = 0, length; at < leaves.count; at += length) {
-        length = run_length(leaves.numbers + at, leaves.count - at, most_pages);
-        if (!btree_visit_run(pages, (struct leaves){leaves.numbers + at, NULL, length, leaves.only}, buffer, visit,
-                             context, error))
+    size_t length = run_length(pages, leaves.numbers, leaves.count, most_pages);
+    for (size_t at = 0; at < leaves.count;) {
+        struct leaves run = {leaves.numbers + at, NULL, length, leaves.only};
+        const uint32_t *next = leaves.numbers + (at += length);
+        length = run_length(pages, next, leaves.count - at, most_pages);
+        if (pages->is_slow && length)
+            pages_expect(pages, *next, next[length - 1] - *next + 1);
+        if (!btree_visit_run(pages, run, buffer, visit, context, error))
             return false;
     }
     return true;

@@ -3,7 +3,7 @@
 #include "base/bisect.h"
 #include "profile/db/record.h"
 
-enum { LEAVES_A_READ = 16 };
+enum { LEAVES_A_READ = 16, LEAVES_A_SLOW_READ = 128 };
 
 struct leaf {
     struct btree_page page;
@@ -69,8 +69,8 @@ static bool keep_leaf(void *context, const struct btree_page *page, struct error
 static bool read_leaf(struct lookup *lookup, size_t index, struct error *error)
 {
     const uint32_t *numbers = lookup->list.numbers + index;
-    size_t count = 1;
-    while (count < LEAVES_A_READ && index + count < lookup->list.count && !lookup->leaves[index + count].texts &&
+    size_t count = 1, most = lookup->pages->is_slow ? LEAVES_A_SLOW_READ : LEAVES_A_READ;
+    while (count < most && index + count < lookup->list.count && !lookup->leaves[index + count].texts &&
            numbers[count] == numbers[0] + count)
         count++;
     struct leaves run = {numbers, NULL, count, lookup->list.only};

@@ -6,8 +6,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/machine.h"
+#include "base/overlap.h"
 
 enum { HEADER_SIZE = 100, USUAL_PAGE_SIZE = 4096, PENDING_BYTE = 0x40000000, WAL_HEADER_SIZE = 32 };
+enum { SLOW_OPEN_NS = 250000 }; /* from the page cache it takes a twentieth of that */
 
 /* Offsets in the header. */
 enum {
@@ -104,6 +107,7 @@ static bool inspect(struct arena *arena, struct pages *pages, const char *path, 
 struct pages *pages_open(struct arena *arena, const char *path, struct error *error)
 {
     struct pages *pages = ARENA_NEW(arena, struct pages);
+    int64_t start_ns = clock_monotonic_ns(), sleeps = thread_sleeps();
     /* SQLite keeps its side files beside a link's target. */
     pages->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
     if (pages->fd < 0 && errno == ELOOP && (path = path_resolve(arena, path)))
@@ -113,7 +117,10 @@ struct pages *pages_open(struct arena *arena, const char *path, struct error *er
         return NULL;
     }
     arena_defer(arena, close_pages, pages);
-    return inspect(arena, pages, path, error) ? pages : NULL;
+    if (!inspect(arena, pages, path, error))
+        return NULL;
+    pages->is_slow = clock_monotonic_ns() - start_ns > SLOW_OPEN_NS && thread_sleeps() > sleeps;
+    return pages;
 }
 
 uint8_t *pages_buffer(struct arena *arena, const struct pages *pages, size_t count)
@@ -143,6 +150,11 @@ bool pages_read(struct pages *pages, uint32_t first, size_t count, uint8_t *buff
         return error_set(error, "page %zu lies past the end of the file, which shrank while it was read",
                          first + (size_t)size / pages->size);
     return true;
+}
+
+void pages_expect(const struct pages *pages, uint32_t first, size_t count)
+{
+    posix_fadvise(pages->fd, (off_t)(first - 1) * pages->size, (off_t)(count * pages->size), POSIX_FADV_WILLNEED);
 }
 
 bool pages_unchanged(const struct pages *pages, struct error *error)

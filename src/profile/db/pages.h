@@ -19,6 +19,7 @@ struct pages {
     uint32_t size, usable_size, count;
     enum pages_obstacle obstacle;
     const uint8_t *first; /* page 1, which the open had to read anyway; NULL if it is not at hand */
+    bool is_slow;         /* the open had to wait, so calls cost more than bytes do */
     struct stat opened;
     atomic_uint_fast64_t read_calls, read_bytes;
 };
@@ -29,6 +30,8 @@ struct pages *pages_open(struct arena *arena, const char *path, struct error *er
 uint8_t *pages_buffer(struct arena *arena, const struct pages *pages, size_t count);
 /* Pages are counted from 1. Safe from several threads. */
 bool pages_read(struct pages *pages, uint32_t first, size_t count, uint8_t *buffer, struct error *error);
+/* Has the kernel start on pages that will be read soon. */
+void pages_expect(const struct pages *pages, uint32_t first, size_t count);
 /* Fails if the file was written to since it was opened. */
 bool pages_unchanged(const struct pages *pages, struct error *error);
 
