@@ -20,6 +20,7 @@ target_link_libraries(core PUBLIC dependencies)
 add_executable(msprof-cluster src/cli/main.c)
 target_link_libraries(msprof-cluster PRIVATE core)
 
+include(cmake/Page.cmake)
 include(cmake/Install.cmake)
 include(cmake/Recipes.cmake)
 include(cmake/Tests.cmake)

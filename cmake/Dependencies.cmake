@@ -4,7 +4,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET sqlite3 jansson)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
-pkg_check_modules(HEADERS_ONLY REQUIRED libxxhash>=0.8.0 libarchive libcurl libsodium libmicrohttpd)
+pkg_check_modules(HEADERS_ONLY REQUIRED libxxhash>=0.8.0 zlib libarchive libcurl libsodium libmicrohttpd)
 find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h REQUIRED)
 
 add_library(dependencies INTERFACE)

@@ -34,6 +34,11 @@ build() {
     cmake --build "build/$preset" --parallel "$JOBS" ${1:+--target "$@"}
 }
 
+# in_web TOOL ARGUMENT... runs one of the page's own tools, in its folder.
+in_web() {
+    node web/install.js --tools && (cd web && "node_modules/.bin/$1" "${@:2}")
+}
+
 # Runs a command that uses sanitized binaries. Older sanitizer runtimes crash at start-up under the wide
 # address randomization of newer kernels, so that is turned off where the system allows.
 sanitized() {

@@ -5,7 +5,7 @@ all_files() {
     if [[ -e .git ]]; then
         git ls-files --cached --others --exclude-standard -- ':!build'
     else
-        find . -path ./build -prune -o -type f -printf '%P\n'
+        find . \( -path ./build -o -name node_modules -o -path ./web/dist \) -prune -o -type f -printf '%P\n'
     fi
 }
 
@@ -16,15 +16,16 @@ changed_files() {
     git ls-files --others --exclude-standard -- ':!build'
 }
 
-# Fills c_files, python_files and shell_files from the names on standard input.
+# Fills c_files, python_files, shell_files and web_files from the names on standard input.
 sort_by_language() {
-    c_files=() python_files=() shell_files=()
+    c_files=() python_files=() shell_files=() web_files=()
     local file
     while IFS= read -r file; do
         [[ -f $file ]] || continue
         case $file in
         *.c | *.h) c_files+=("$file") ;;
         *.py) python_files+=("$file") ;;
+        web/*.ts | web/*.js | web/*.css | web/*.html) web_files+=("${file#web/}") ;;
         *.sh | *.bash) shell_files+=("$file") ;;
         *)
             case $(head -c 64 "$file" | tr -d '\0' | head -n 1) in
@@ -43,7 +44,7 @@ select_files() {
     '') names=$(all_files) ;;
     --changed) names=$(changed_files) ;;
     -*) usage ;;
-    *) names=$(cd "$CALLER_FOLDER" && find "$@" -type f -exec realpath --relative-to="$root" {} +) ;;
+    *) names=$(cd "$CALLER_FOLDER" && find "$@" -name node_modules -prune -o -type f -exec realpath --relative-to="$root" {} +) ;;
     esac
     sort_by_language <<<"$names"
 }

@@ -36,7 +36,8 @@ struct run {
 
 static bool has(const struct run *run, const char *flag)
 {
-    return settings_given(&run->invocation->flags, flag);
+    const struct setting *setting = settings_find(&run->invocation->flags, flag);
+    return setting && setting->is_given;
 }
 
 static void add_notes(struct arena *arena, struct outcome *outcome, const char *const *notes, size_t count)
@@ -108,6 +109,17 @@ static struct analysis_request request_for(struct arena *arena, const struct run
                                      .progress = has(run, "agent") ? NULL : progress_bar_create(arena)};
 }
 
+static bool write_documents(struct arena *arena, const struct plan *plan, struct finished *finished,
+                            struct error *error)
+{
+    struct report_request request = *plan->report;
+    request.folder = finished->outcome.job->results_folder;
+    request.database = path_join(arena, request.folder, RESULTS_DATABASE);
+    request.capture = finished->outcome.capture;
+    return report_write(arena, &request, &finished->documents, error) ||
+           error_prefix(error, "the results were written, but not the report");
+}
+
 static const struct error *analyze(struct arena *arena, struct run *run, const struct capture *capture,
                                    struct finished *finished)
 {
@@ -123,13 +135,14 @@ static const struct error *analyze(struct arena *arena, struct run *run, const s
         return ok ? blocking_failure(&finished->outcome) : error;
     outcome_add_reports(arena, &finished->outcome);
     finished->written = outcome_write(arena, &finished->outcome, plan->resources.threads, error);
+    ok = finished->written && (!plan->report || write_documents(arena, plan, finished, error));
     run_stats_charge(&run->stats, STAGE_WRITE);
-    return finished->written ? NULL : error;
+    return ok ? NULL : error;
 }
 
 static enum exit_code report(struct arena *arena, const struct run *run, struct finished *finished)
 {
-    bool is_partial = !outcome_is_whole(&finished->outcome) && !has(run, "allow_partial");
+    bool is_partial = !finished_is_whole(finished) && !has(run, "allow_partial");
     finished->code = finished->failure ? exit_code_of(finished->failure) : is_partial ? EXIT_PARTIAL : EXIT_COMPLETE;
     finished->stats = run->stats;
     if (has(run, "agent")) {
@@ -165,6 +178,11 @@ static enum exit_code run_capture(struct run *run, const struct capture *capture
     arena_destroy(arena);
     run_stats_start(&run->stats);
     return code;
+}
+
+enum exit_code cluster_conclude(const struct invocation *invocation, struct finished *finished)
+{
+    return report(invocation->arena, &(struct run){invocation}, finished);
 }
 
 enum exit_code cluster_fail(const struct invocation *invocation, const struct error *error)

@@ -6,6 +6,7 @@
 // clang-format off
 #define EACH_COMMAND(X) \
     X(cluster) \
+    X(report) \
     X(modes) \
     X(query) \
     X(schema) \

@@ -73,9 +73,9 @@ void json_print_finished(struct arena *arena, const struct finished *finished)
     json_object_set_new(object, "format", json_integer(JSON_FORMAT));
     json_object_set_new(object, "version", json_string(MC_VERSION));
     json_object_set_new(object, "status",
-                        json_string(finished->failure           ? "failed"
-                                    : outcome_is_whole(outcome) ? "complete"
-                                                                : "partial"));
+                        json_string(finished->failure             ? "failed"
+                                    : finished_is_whole(finished) ? "complete"
+                                                                  : "partial"));
     json_object_set_new(object, "exit_code", json_integer(finished->code));
     json_object_set_new(object, "error", json_of_string(arena, finished->failure ? finished->failure->message : NULL));
     json_object_set_new(object, "profiling_path", json_of_string(arena, outcome->job ? outcome->job->root : NULL));
@@ -83,6 +83,12 @@ void json_print_finished(struct arena *arena, const struct finished *finished)
     json_object_set_new(object, "results_path",
                         json_of_string(arena, finished->written ? outcome->job->results_folder : NULL));
     json_object_set_new(object, "notes", json_of_strings(arena, outcome->notes, outcome->note_count));
+    const struct report_written *documents = &finished->documents;
+    if (documents->file_count)
+        json_object_set_new(object, "report",
+                            json_pack("{s:o, s:o}", "files",
+                                      json_of_strings(arena, documents->files, documents->file_count), "notes",
+                                      json_of_strings(arena, documents->notes, documents->note_count)));
     json_object_set_new(object, "findings", findings_json(arena, outcome));
     json_object_set_new(object, "modes", modes);
     json_object_set_new(object, "stats", stats_json(&finished->stats));

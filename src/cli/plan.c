@@ -7,20 +7,33 @@
 
 enum { MOST_THREADS = 4096 };
 
+// clang-format off
+#define SCOPE_FLAGS \
+    {"output_path", FLAG_PATH, "OUT", NULL, "Where cluster_analysis_output goes (default: DIR)", .letter = 'o'}, \
+    {"rank_list", FLAG_TEXT, "RANKS", "all", "The ranks to read, such as 0-7,64"}, \
+    {"step_id", FLAG_INT, "STEP", NULL, "Only this step (default, or -1: the whole capture)", .least = EVERY_STEP}, \
+    RECIPE_PATH_FLAG, \
+    {"shard_by", FLAG_CHOICE, "rank|device", "rank", \
+     "The unit of work. With device, a database of several devices is split for the modes that can"}
+// clang-format on
+
 const struct flag ANALYSIS_FLAGS[] = {
     {"profiling_path", FLAG_PATH, "DIR", NULL, "The folder with the ranks' profiles, one rank's folder, or an archive",
      .letter = 'd'},
     {"mode", FLAG_TEXT, "MODE[,MODE...]", "all",
      "What to work out; several modes share one scan, and " EVERYTHING " runs each that the data supports",
      .letter = 'm'},
-    {"output_path", FLAG_PATH, "OUT", NULL, "Where cluster_analysis_output goes (default: DIR)", .letter = 'o'},
     {"export_type", FLAG_CHOICE, "db|notebook|text", NULL,
      "Write only the database, only CSV with a notebook, or only CSV (default: all of them)"},
-    {"rank_list", FLAG_TEXT, "RANKS", "all", "The ranks to read, such as 0-7,64"},
-    {"step_id", FLAG_INT, "STEP", NULL, "Only this step (default, or -1: the whole capture)", .least = EVERY_STEP},
-    RECIPE_PATH_FLAG,
-    {"shard_by", FLAG_CHOICE, "rank|device", "rank",
-     "The unit of work. With device, a database of several devices is split for the modes that can"},
+    SCOPE_FLAGS,
+    {0},
+};
+
+const struct flag REPORTED_ANALYSIS_FLAGS[] = {
+    {"profiling_path", FLAG_PATH, "DIR", NULL,
+     "The profiles, a PyPTO kernel's runs, or finished results: cluster_analysis.db or its folder", .letter = 'd'},
+    {"mode", FLAG_TEXT, "MODE[,MODE...]", NULL, "Further modes to run, for their tables", .letter = 'm'},
+    SCOPE_FLAGS,
     {0},
 };
 
@@ -95,10 +108,11 @@ static unsigned exports_named(const char *type)
 bool plan_from_flags(const struct invocation *invocation, struct plan *plan, struct error *error)
 {
     const struct settings *flags = &invocation->flags;
+    const struct setting *export_type = settings_find(flags, "export_type");
     *plan = (struct plan){.profiling_path = settings_text(flags, "profiling_path"),
                           .output_path = settings_text(flags, "output_path"),
                           .step_id = settings_given(flags, "step_id") ? settings_int(flags, "step_id") : EVERY_STEP,
-                          .exports = exports_named(settings_text(flags, "export_type")),
+                          .exports = export_type ? exports_named(export_type->value) : EXPORT_DATABASE,
                           .shards_by_device = !strcmp(settings_text(flags, "shard_by"), "device"),
                           .recipe_path = recipe_folders(invocation->arena, flags),
                           .resources = resources_from_flags(flags)};

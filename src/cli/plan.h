@@ -5,6 +5,8 @@
 
 /* What to analyze; what this machine may use; where partials are kept for later runs. */
 extern const struct flag ANALYSIS_FLAGS[], RESOURCE_FLAGS[], CACHE_FLAGS[];
+/* The first of those for `report`, which chooses its own modes and needs the database. */
+extern const struct flag REPORTED_ANALYSIS_FLAGS[];
 
 struct plan {
     const char *profiling_path;
@@ -16,6 +18,7 @@ struct plan {
     bool shards_by_device;
     const char *recipe_path; /* where another process finds the chosen shared objects; NULL for the default */
     struct resources resources;
+    const struct report_request *report; /* the documents to make from the results; NULL for none */
 };
 
 /* From RESOURCE_FLAGS. */

@@ -55,6 +55,8 @@ void summary_print_problems(struct arena *arena, const struct finished *finished
                              mode->is_skipped ? "skipped " : "", mode->recipe->name, mode->failure->message);
         is_told |= mode->failure == finished->failure;
     }
+    for (size_t i = 0; i < finished->documents.note_count; i++)
+        terminal_message(MESSAGE_WARNING, "%s", finished->documents.notes[i]);
     if (finished->failure && !is_told)
         terminal_message(MESSAGE_ERROR, "%s", finished->failure->message);
 }
@@ -124,6 +126,8 @@ void summary_print_answer(struct arena *arena, const struct finished *finished)
                                              table_count == 1 ? "" : "s"));
     for (size_t i = 0; i < outcome->mode_count; i++)
         print_files(arena, &finished->written[i]);
+    print_files(arena,
+                &(struct written){.files = finished->documents.files, .file_count = finished->documents.file_count});
 }
 
 void summary_print_stats(struct arena *arena, const struct run_stats *stats)

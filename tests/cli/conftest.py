@@ -73,3 +73,22 @@ def private_copy(tmp_path_factory):
     folder, numbers = tmp_path_factory.mktemp("copies"), count(1)
     yield lambda source: writable_copy(source, folder / f"profiles-{next(numbers)}")
     shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    from support.browser import Browser  # Selenium is slow to import, and few tests need it
+
+    shared = Browser(tmp_path_factory.mktemp("chromium"))
+    yield shared
+    shared.close()
+
+
+@pytest.fixture
+def browser(chromium):
+    """A support.browser.Browser, for tests marked `browser`. A console error or an outside request fails the test."""
+    chromium.problems()
+    yield chromium
+    problems = chromium.problems()
+    chromium.leave()
+    assert not problems
