@@ -50,7 +50,7 @@ static bool is_address(const char *text)
     return colon > text && digits && digits <= 5 && !colon[1 + digits] && strtol(colon + 1, NULL, 10) <= UINT16_MAX;
 }
 
-static const char *misfit_of(const struct settings *flags, const struct plan *plan)
+const char *spread_misfit(const struct settings *flags, const struct plan *plan)
 {
 #define HAS(name) settings_given(flags, name)
     bool launches = HAS("slurm") || HAS("local_workers");
@@ -92,7 +92,7 @@ static const char *own_program(struct arena *arena, struct error *error)
 bool spread_prepare(const struct invocation *invocation, const struct plan *plan, struct error *error)
 {
     const struct settings *flags = &invocation->flags;
-    const char *misfit = misfit_of(flags, plan);
+    const char *misfit = spread_misfit(flags, plan);
     if (misfit)
         return error_set_kind(error, ERROR_USAGE, "%s", misfit);
     if (!settings_given(flags, "slurm") || slurm_is_inside_allocation())

@@ -15,7 +15,9 @@ int64_t worker_timeout_ns(const struct settings *flags);
 bool spread_is_wanted(const struct settings *flags);
 /* Whether there may be workers that cannot see this process's scratch folder. */
 bool spread_misses_scratch(const struct settings *flags);
-/* Checks that the flags fit together. If they ask for an allocation, this process becomes salloc, and runs again. */
+/* Why the flags do not fit together; NULL if they do. */
+const char *spread_misfit(const struct settings *flags, const struct plan *plan);
+/* Checks that. If they ask for an allocation, this process becomes salloc, and runs again. */
 bool spread_prepare(const struct invocation *invocation, const struct plan *plan, struct error *error);
 /* `root` is the folder that the ranks lie below. */
 bool spread_options(const struct invocation *invocation, const struct plan *plan, const char *root,

@@ -236,6 +236,22 @@ const struct threshold THRESHOLDS[] = {
      {{"Limit of the optimistic gain", "乐观收益的上限"}},
      {{"Another bottleneck takes over before that.", "在此之前就会出现新的瓶颈。"}}},
 
+    {"nightly.regression", 1.03, UNIT_TIMES, WHEN_ABOVE,
+     {{"Step time against the baseline", "step 耗时相对基线的倍数"}},
+     {{"Two captures of one job differ by a percent or two.", "同一任务的两次采集通常相差百分之一二。"}}},
+    {"nightly.bandwidth", 0.85, UNIT_TIMES, WHEN_BELOW,
+     {{"Bandwidth against the baseline", "带宽相对基线的倍数"}},
+     {{"A network that other jobs share varies more than a device does.", "与其他任务共用的网络比设备波动更大。"}}},
+    {"nightly.noise", 3, UNIT_NUMBER, WHEN_ABOVE,
+     {{"The change, in robust deviations of the earlier runs", "变化量相当于历史运行稳健标准差的倍数"}},
+     {{"Normal noise goes that far about once in two years of nights.", "正态噪声大约每两年才有一晚达到这一幅度。"}}},
+    {"nightly.assumed_noise", 0.015, UNIT_SHARE, WHEN_ABOVE,
+     {{"The least deviation assumed until there are five earlier runs", "历史运行不足五次时假定的最小标准差"}},
+     {{"Two captures of one job differ by a percent or two.", "同一任务的两次采集通常相差百分之一二。"}}},
+    {"nightly.slow_nights", 2, UNIT_NUMBER, WHEN_ABOVE,
+     {{"Recent nights on which a host was slow", "近期主机较慢的晚数"}},
+     {{"A night or two may be a neighbour's load or a hot room.", "一两晚较慢可能只是相邻任务的负载或机房温度所致。"}}},
+
     {0},
 };
 // clang-format on

@@ -1,8 +1,7 @@
 #include "recipes/diagnosis/thresholds.h"
 
-#include <jansson.h>
-
 #include "base/file.h"
+#include "base/json_node.h"
 #include "base/names.h"
 
 static struct table *defaults(struct arena *arena)
@@ -22,49 +21,49 @@ static size_t place_of(const char *name)
     return place;
 }
 
-static bool unknown_name(struct arena *arena, const char *name, size_t count, struct error *error)
+static bool unknown_name(struct arena *arena, const struct json_node *entry, size_t count, struct error *error)
 {
     const char **names = ARENA_ARRAY(arena, const char *, count);
     for (size_t i = 0; i < count; i++)
         names[i] = THRESHOLDS[i].name;
-    const char *nearest = names_nearest(name, names, count);
-    return error_set(error, "there is no threshold \"%s\"%s", name,
-                     nearest ? arena_printf(arena, " (did you mean %s?)", nearest) : "");
+    const char *nearest = names_nearest(entry->name, names, count);
+    return json_node_fail(entry, error, "there is no threshold \"%s\"%s", entry->name,
+                          nearest ? arena_printf(arena, " (did you mean %s?)", nearest) : "");
 }
 
-static bool override(struct table *table, json_t *root, struct error *error)
+bool thresholds_override(struct table *thresholds, const struct json_node *values, struct error *error)
 {
-    json_t *format = json_object_get(root, "format"), *values = json_object_get(root, "thresholds"), *value;
-    if (json_integer_value(format) > THRESHOLDS_FORMAT)
-        return error_set(error, "its format %lld needs a later version of msprof-cluster",
-                         (long long)json_integer_value(format));
-    if (json_integer_value(format) < 1 || !json_is_object(values) || json_object_size(root) != 2)
-        return error_set(error, "expected {\"format\": %d, \"thresholds\": {\"NAME\": NUMBER, ...}}",
-                         THRESHOLDS_FORMAT);
-    for (void *entry = json_object_iter(values); entry; entry = json_object_iter_next(values, entry)) {
-        const char *name = json_object_iter_key(entry);
-        size_t place = place_of(name);
-        value = json_object_iter_value(entry);
-        if (place == table->row_count)
-            return unknown_name(table->arena, name, table->row_count, error);
-        if (!json_is_number(value) || json_number_value(value) < 0)
-            return error_set(error, "%s takes a number from 0 up (unit: %s; default: %g)", name,
-                             unit_name(THRESHOLDS[place].unit), THRESHOLDS[place].value);
-        table_reals(table, "value")[place] = json_number_value(value);
+    for (const struct json_node *entry = values->items; entry < values->items + values->count; entry++) {
+        size_t place = place_of(entry->name);
+        if (place == thresholds->row_count)
+            return unknown_name(thresholds->arena, entry, thresholds->row_count, error);
+        if (!json_is_number(entry->value) || json_number_value(entry->value) < 0)
+            return json_node_fail(entry, error, "takes a number from 0 up (unit: %s; default: %g)",
+                                  unit_name(THRESHOLDS[place].unit), THRESHOLDS[place].value);
+        table_reals(thresholds, "value")[place] = json_number_value(entry->value);
     }
+    return true;
+}
+
+static bool check_form(const struct json_node *root, struct error *error)
+{
+    json_int_t format = json_integer_value(json_object_get(root->value, "format"));
+    if (format > THRESHOLDS_FORMAT)
+        return error_set_kind(error, ERROR_USAGE, "its format %lld needs a later version of msprof-cluster",
+                              (long long)format);
+    if (format < 1 || !json_is_object(json_object_get(root->value, "thresholds")) || root->count != 2)
+        return error_set_kind(error, ERROR_USAGE, "expected {\"format\": %d, \"thresholds\": {\"NAME\": NUMBER, ...}}",
+                              THRESHOLDS_FORMAT);
     return true;
 }
 
 struct table *thresholds_parse(struct arena *arena, const char *json, size_t size, struct error *error)
 {
     struct table *table = defaults(arena);
-    json_error_t problem;
-    json_t *root = json_loadb(json, size, JSON_REJECT_DUPLICATES, &problem);
-    bool ok = root ? override(table, root, error) : error_set(error, "line %d: %s", problem.line, problem.text);
-    json_decref(root);
-    if (!ok)
-        error->kind = ERROR_USAGE;
-    return ok ? table : NULL;
+    const struct json_node *root = json_node_parse(arena, json, size, error);
+    return root && check_form(root, error) && thresholds_override(table, json_node_find(root, "thresholds"), error)
+               ? table
+               : NULL;
 }
 
 struct table *thresholds_load(struct arena *arena, const char *path, struct error *error)

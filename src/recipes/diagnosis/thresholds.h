@@ -25,6 +25,9 @@ extern const struct threshold THRESHOLDS[];
 struct table *thresholds_load(struct arena *arena, const char *path, struct error *error);
 /* The same from the file's content: {"format": 1, "thresholds": {"diagnose.slow_kernels": 0.1}} */
 struct table *thresholds_parse(struct arena *arena, const char *json, size_t size, struct error *error);
+/* Applies an object of names and numbers, wherever in a file it stands. */
+struct json_node;
+bool thresholds_override(struct table *thresholds, const struct json_node *values, struct error *error);
 
 /* With the value in force. An unknown name is fatal. */
 struct threshold threshold_named(const struct table *thresholds, const char *name);

@@ -5,6 +5,7 @@
  * timeline would change without the fault, and the steps are replayed that way. */
 #include "recipes/diagnosis/cluster/balance.h"
 #include "recipes/diagnosis/cluster/baseline.h"
+#include "recipes/diagnosis/cluster/breakdown.h"
 #include "recipes/diagnosis/cluster/explain.h"
 #include "recipes/diagnosis/cluster/host_map.h"
 #include "recipes/diagnosis/cluster/hosts.h"
@@ -22,6 +23,8 @@ static const struct flag FLAGS[] = {
     FINDING_FLAGS,
     {"host_map", FLAG_PATH, "FILE", NULL, "The hosts' real names: each line is a hostUid or ranks:0-7, then the name"},
     {"baseline", FLAG_PATH, "DIR", NULL, "An earlier capture of the job, to say what changed since"},
+    {"breakdown", FLAG_SWITCH,
+     .help = "Also list a mean step's time by rank, operator and link, and the groups' sizes"},
     {0},
 };
 
@@ -123,6 +126,8 @@ static bool conclude(struct reducer *reducer)
     overview_publish(inquiry, &waits);
     explain_cases(inquiry, cases, &waits);
     explain_absent(inquiry, &waits, replay_saving_ns(cluster, reducer, &absent_on_time) - error_ns);
+    if (settings_given(reducer->flags, "breakdown"))
+        breakdown_publish(inquiry);
     if (state->baseline)
         reduce_result(reducer, &CHANGES, baseline_compare(inquiry, state->baseline));
     findings_publish(inquiry->findings, VERDICT, SAY.title);
@@ -135,7 +140,7 @@ const struct recipe diagnose_recipe = {
     .version = 1,
     .folder = "Diagnose",
     .flags = FLAGS,
-    .results = {VERDICT_RESULTS(VERDICT), &OVERVIEW_RANKS, &OVERVIEW_STEPS, &OVERVIEW_WAITS, &CHANGES},
+    .results = {VERDICT_RESULTS(VERDICT), &OVERVIEW_RANKS, &OVERVIEW_STEPS, &OVERVIEW_WAITS, &CHANGES, &BREAKDOWN},
     .rounds = {[START] = {.reduce = start},
                [SURVEY] = {{SURVEY_NEEDS}, survey_map, choose_suspects},
                [EXAMINE] = {{ACTIVITY_NEEDS}, examine, judge},

@@ -195,5 +195,6 @@ bool survey_map(struct mapper *mapper)
     if (activity.has_graph)
         map_note(mapper, "graph mode: kernels have no launches of their own and some may be missing from the trace, so "
                          "free time is not proof of a slow host");
-    return !settings_given(mapper->flags, "baseline") || emit_operators(mapper, &activity);
+    bool lists_operators = settings_given(mapper->flags, "baseline") || settings_given(mapper->flags, "breakdown");
+    return !lists_operators || emit_operators(mapper, &activity);
 }

@@ -11,7 +11,7 @@ extern const struct need SURVEY_HOST, SURVEY_DEVICE, SURVEY_FREQUENCY;
 #define ACTIVITY_NEEDS &ACTIVITY_TASKS, &ACTIVITY_KERNELS, &ACTIVITY_OPERATORS, &STEP_TIMES
 #define SURVEY_NEEDS ACTIVITY_NEEDS, &TRANSFER_TASKS, &GROUP_ROLES, &SURVEY_HOST, &SURVEY_DEVICE, &SURVEY_FREQUENCY
 
-/* Emits "rank", "steps", "slots", "links" and "chain"; with --baseline, "operators" too. */
+/* Emits "rank", "steps", "slots", "links" and "chain"; with --baseline or --breakdown, "operators" too. */
 bool survey_map(struct mapper *mapper);
 
 /* The activity's kernels with the texts `name`, `type` and `shapes`, and `ns`. NULL if a table is damaged. */

@@ -79,6 +79,7 @@ const struct diagnose_phrases SAY = {
         {{"Capture with profiler_level=Level1, on two or more ranks that move large messages.",
           "请用 profiler_level=Level1 采集至少两个有大数据量传输的 rank。"}},
     .changes_title = {{"Since the baseline", "相对基线的变化"}},
+    .group_size = {{"Ranks in a group", "通信组的 rank 数"}},
     .baseline_step = {{"Mean step of the baseline", "基线的平均 step 耗时"}},
     .step_times = {{"A step takes {0}, and took {1} in the baseline.", "每个 step 耗时 {0}，基线为 {1}。"}},
     .other_layout =

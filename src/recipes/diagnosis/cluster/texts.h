@@ -33,5 +33,5 @@ extern const struct diagnose_phrases {
     struct phrase compute, exposed, free, waiting, world_size, stage_count, even_stages_saving, need_peers;
     struct phrase need_kernels, need_like_kernels, need_frequency, need_links, changes_title, baseline_step;
     struct phrase step_times, other_layout, changed, changed_compute, changed_idle, changed_operator, changed_link;
-    struct phrase changed_nothing;
+    struct phrase changed_nothing, group_size;
 } SAY;
