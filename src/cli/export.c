@@ -3,7 +3,6 @@
 #include <time.h>
 
 #include "base/interrupt.h"
-#include "base/parallel.h"
 #include "cli/command.h"
 #include "cli/plan.h"
 #include "cli/terminal.h"
@@ -18,14 +17,6 @@ static const struct flag FLAGS[] = {
      "Write under OUT, in folders named as under DIR (default: into each PROF_ folder)", .letter = 'o'},
     {"allow_partial", FLAG_SWITCH, .help = "Exit with 0, not 3, when some folders could not be exported"},
     {0},
-};
-
-struct folder {
-    const char *shown;
-    struct export_request request;
-    struct reading reading;
-    size_t file_count;
-    struct error *failure;
 };
 
 static bool parse_types(struct arena *arena, const char *list, unsigned *types, struct error *error)
@@ -43,79 +34,43 @@ static bool parse_types(struct arena *arena, const char *list, unsigned *types, 
     return true;
 }
 
-static void fail_folder(struct folder *folder, const struct error *error)
-{
-    folder->failure = arena_copy(folder->reading.arena, error, 1, sizeof *error);
-}
-
-static void export_folder(void *folders, size_t index, size_t thread)
-{
-    (void)thread;
-    struct folder *folder = (struct folder *)folders + index;
-    struct error error;
-    if (!folder->failure &&
-        !(interrupt_check(&error) && export_capture(&folder->request, &folder->reading, &folder->file_count, &error)))
-        fail_folder(folder, &error);
-}
-
 static int compare_locations(const void *a, const void *b)
 {
     return strcmp(((const struct location *)a)->path, ((const struct location *)b)->path);
 }
 
-static struct folder *plan_folders(struct arena *arena, const struct search *search, const char *output,
-                                   struct export_request model)
+/* `names` gets what each is called in messages. */
+static struct export_folder *plan_folders(struct arena *arena, const struct search *search, const char *output,
+                                          const char **names)
 {
-    struct folder *folders = ARENA_ZEROS(arena, struct folder, search->count);
+    struct export_folder *folders = ARENA_ZEROS(arena, struct export_folder, search->count);
     qsort(search->locations, search->count, sizeof *search->locations, compare_locations);
     for (size_t i = 0; i < search->count; i++) {
-        struct folder *folder = &folders[i];
         struct error error;
-        *folder = (struct folder){search->locations[i].path, model, {arena_child(arena)}};
-        const char *capture = folder->request.capture = raw_folder_in(arena, folder->shown, &error);
-        const char *below = path_below(capture ? capture : folder->shown, search->root);
-        folder->shown = below && *below ? below : path_name(folder->shown);
-        folder->request.output = !output            ? capture
-                                 : below && !*below ? output
-                                                    : path_join(arena, output, folder->shown);
-        if (!capture)
-            fail_folder(folder, &error);
+        const char *path = search->locations[i].path, *capture = raw_folder_in(arena, path, &error);
+        const char *below = path_below(capture ? capture : path, search->root);
+        names[i] = below && *below ? below : path_name(path);
+        folders[i] = (struct export_folder){capture,
+                                            !output            ? capture
+                                            : below && !*below ? output
+                                                               : path_join(arena, output, names[i]),
+                                            {arena_child(arena)},
+                                            .failure = capture ? NULL : arena_copy(arena, &error, 1, sizeof error)};
     }
     return folders;
 }
 
-/* As many folders at once as there are threads and room for. One that is too large even alone is paged. */
-static void export_all(struct folder *folders, size_t count, const struct resources *resources)
+static bool report(const struct export_folder *folder, const char *name)
 {
-    uint64_t largest_bytes = 1;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t memory_bytes = folders[i].failure ? 0 : export_memory_bytes(folders[i].request.capture);
-        folders[i].request.is_paged = memory_bytes > resources->memory_bytes;
-        largest_bytes = MAX_OF(largest_bytes, memory_bytes);
-    }
-    size_t at_once = MAX_OF(MIN_OF(MIN_OF(count, resources->threads), resources->memory_bytes / largest_bytes), 1);
-    for (size_t i = 0; i < count; i++) {
-        folders[i].reading.threads = resources->threads / at_once;
-        folders[i].reading.scratch_folder = resources->scratch_folder;
-    }
-    parallel_for(at_once, count, export_folder, folders);
-}
-
-static size_t report(const struct folder *folders, size_t count)
-{
-    size_t done_count = 0;
-    for (const struct folder *folder = folders; folder < folders + count; folder++) {
-        for (size_t i = 0; i < folder->reading.note_count; i++)
-            terminal_message(MESSAGE_WARNING, "%s: %s", folder->shown, folder->reading.notes[i]);
-        if (folder->failure && folder->failure->kind != ERROR_INTERRUPTED)
-            terminal_message(MESSAGE_ERROR, "%s: %s", folder->shown, folder->failure->message);
-        if (folder->failure)
-            continue;
-        done_count++;
-        terminal_print(stdout, STYLE_PLAIN, folder->request.output);
-        printf(": %zu file%s\n", folder->file_count, folder->file_count == 1 ? "" : "s");
-    }
-    return done_count;
+    for (size_t i = 0; i < folder->reading.note_count; i++)
+        terminal_message(MESSAGE_WARNING, "%s: %s", name, folder->reading.notes[i]);
+    if (folder->failure && folder->failure->kind != ERROR_INTERRUPTED)
+        terminal_message(MESSAGE_ERROR, "%s: %s", name, folder->failure->message);
+    if (folder->failure)
+        return false;
+    terminal_print(stdout, STYLE_PLAIN, folder->output);
+    printf(": %zu file%s\n", folder->file_count, folder->file_count == 1 ? "" : "s");
+    return true;
 }
 
 static enum exit_code run_export(struct invocation *invocation)
@@ -127,19 +82,22 @@ static enum exit_code run_export(struct invocation *invocation)
     char stamp[sizeof "YYYYMMDDhhmmss"] = "";
     struct tm now;
     strftime(stamp, sizeof stamp, "%Y%m%d%H%M%S", localtime_r(&(time_t){time(NULL)}, &now));
-    struct export_request model = {.stamp = stamp, .memory_bytes = resources.memory_bytes};
+    struct export_request request = {0, stamp, resources.threads, resources.memory_bytes, resources.scratch_folder};
     struct search search;
     struct error error;
     if (!(path || error_set_kind(&error, ERROR_USAGE, "export needs -d DIR")) ||
-        !parse_types(arena, settings_text(flags, "type"), &model.types, &error) ||
+        !parse_types(arena, settings_text(flags, "type"), &request.types, &error) ||
         !search_profiles(arena, path, resources.threads, &search, &error) ||
         !(search.count || error_set(&error, "there is no PROF_ folder in %s", path)))
         return command_fail(&error);
     for (size_t i = 0; i < search.note_count; i++)
         terminal_message(MESSAGE_WARNING, "%s", search.notes[i]);
-    struct folder *folders = plan_folders(arena, &search, settings_text(flags, "output_path"), model);
-    export_all(folders, search.count, &resources);
-    size_t done_count = report(folders, search.count);
+    const char **names = ARENA_ARRAY(arena, const char *, search.count);
+    struct export_folder *folders = plan_folders(arena, &search, settings_text(flags, "output_path"), names);
+    export_folders(&request, folders, search.count);
+    size_t done_count = 0;
+    for (size_t i = 0; i < search.count; i++)
+        done_count += report(&folders[i], names[i]);
     if (!interrupt_check(&error))
         return command_fail(&error);
     return !done_count                                                            ? EXIT_FAILED

@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+#include "base/interrupt.h"
+
+bool reading_goes_on(const struct reading *reading, struct error *error)
+{
+    if (reading->is_cancelled && *reading->is_cancelled)
+        return error_set_kind(error, ERROR_INTERRUPTED, "cancelled");
+    return interrupt_check(error);
+}
+
 void reading_note(struct reading *reading, const char *format, ...)
 {
     va_list arguments;

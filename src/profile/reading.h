@@ -17,10 +17,14 @@ struct reading {
     struct read_counts counts;
     const char **notes;
     size_t note_count;
+    uint64_t memory_bytes;            /* that this rank may take; 0 for any amount */
+    const _Atomic bool *is_cancelled; /* by another thread; may be NULL */
 };
 
 /* Tells the user of something odd that did not stop the reading. Leave the rank out: equal notes are merged. */
 void reading_note(struct reading *reading, const char *format, ...) PRINTF_LIKE(2);
+/* False, with the error set, after a signal or a cancellation. */
+bool reading_goes_on(const struct reading *reading, struct error *error);
 
 /* Takes a table's rows a batch at a time, while they are still in the CPU's cache. The batch's cells are written over
  * after the call, though its texts last. */

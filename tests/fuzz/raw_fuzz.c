@@ -57,11 +57,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     struct source *source =
         raw_source_open(&reading, &(struct location){.layout = LAYOUT_PYTORCH, .path = folder}, &error);
-    struct export_request request = {path_join(arena, folder, "PROF_1"), path_join(arena, folder, "out"),
-                                     WRITE_DATABASE | WRITE_TIMELINE | WRITE_SUMMARY, "20260101000000"};
-    size_t file_count = 0;
-    if (source &&
-        (!source->describe(source, &error) || !export_capture(&request, &reading, &file_count, &error) || !file_count))
+    struct export_request request = {WRITE_DATABASE | WRITE_TIMELINE | WRITE_SUMMARY, "20260101000000", 1, 1 << 30};
+    struct export_folder exported = {path_join(arena, folder, "PROF_1"), path_join(arena, folder, "out"), {arena}};
+    if (source)
+        export_folders(&request, &exported, 1);
+    if (source && (!source->describe(source, &error) || exported.failure || !exported.file_count))
         abort();
     path_remove(folder, &error);
     arena_destroy(arena);

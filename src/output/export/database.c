@@ -1,5 +1,4 @@
 /* msprof_*.db. Its tables are written as pages, and libsqlite3 then adds the indexes. */
-#include "base/interrupt.h"
 #include "output/export/writers.h"
 #include "output/sqlite_pages.h"
 #include "output/sqlite_writer.h"
@@ -17,19 +16,22 @@ static const struct {
 struct table_writer {
     struct raw_rows rows;
     struct export_job *job;
+    const char *path;
     struct page_writer *pages;
+    struct buffer indexes;
 };
 
 static void add_row(struct raw_rows *rows, const union cell *cells)
 {
     struct table_writer *writer = (struct table_writer *)rows;
-    if (!writer->job->has_failed)
+    if (!writer->job->flow.has_failed)
         page_writer_add(writer->pages, cells);
 }
 
-/* Whether it has rows. */
-static bool write_table(struct table_writer *writer, const struct raw_table *table)
+static bool write_table(void *context, size_t index, struct error *error)
 {
+    struct table_writer *writer = context;
+    const struct raw_table *table = &RAW_TABLES[index];
     enum page_column columns[MOST_RAW_COLUMNS];
     size_t count = raw_column_count(table);
     struct buffer definition = {.arena = writer->rows.arena};
@@ -41,26 +43,31 @@ static bool write_table(struct table_writer *writer, const struct raw_table *tab
     }
     page_writer_begin(writer->pages, table->name, buffer_string(&definition), columns, count);
     table->produce(writer->job->capture, table, &writer->rows);
-    return page_writer_end(writer->pages);
+    if (page_writer_end(writer->pages) && table->index)
+        buffer_printf(&writer->indexes, "CREATE INDEX %s ON %s (%s);", table->index, table->name, table->indexed);
+    return !page_writer_has_failed(writer->pages) || page_writer_finish(writer->pages, error);
 }
 
-bool export_database(struct arena *arena, struct export_job *job, const char *path, struct error *error)
+static bool finish(void *context, size_t index, struct error *error)
 {
-    struct table_writer writer = {{add_row, arena}, job, page_writer_open(arena, path, error)};
-    if (!writer.pages)
+    (void)index;
+    struct table_writer *writer = context;
+    if (!page_writer_finish(writer->pages, error))
         return false;
-    struct buffer indexes = {.arena = arena};
-    for (const struct raw_table *table = RAW_TABLES; table->name && !job->has_failed; table++) {
-        if (write_table(&writer, table) && table->index)
-            buffer_printf(&indexes, "CREATE INDEX %s ON %s (%s);", table->index, table->name, table->indexed);
-        if (page_writer_has_failed(writer.pages) || interrupt_pending())
-            job->has_failed = true;
-    }
-    if (!page_writer_finish(writer.pages, error) || !interrupt_check(error))
-        return false;
-    if (!indexes.size || job->has_failed)
+    if (!writer->indexes.size)
         return true;
-    struct sqlite_writer *database = sqlite_writer_open(arena, path, path, error);
-    return database && sqlite_writer_exec(database, error, "%s", buffer_string(&indexes)) &&
+    struct sqlite_writer *database = sqlite_writer_open(writer->rows.arena, writer->path, writer->path, error);
+    return database && sqlite_writer_exec(database, error, "%s", buffer_string(&writer->indexes)) &&
            sqlite_writer_finish(database, error);
+}
+
+bool export_add_database(struct export_job *job, const char *path, uint64_t turn, struct error *error)
+{
+    struct arena *arena = arena_child(job->capture->arena);
+    struct table_writer *writer = ARENA_NEW(arena, struct table_writer);
+    *writer = (struct table_writer){{add_row, arena}, job, path, page_writer_open(arena, path, error), {arena}};
+    for (size_t i = 0; RAW_TABLES[i].name; i++)
+        flow_add(&job->flow, (struct stage){write_table, writer, i, RAW_TABLES[i].parts | turn, turn});
+    flow_add(&job->flow, (struct stage){finish, writer, 0, turn, turn});
+    return writer->pages != NULL;
 }

@@ -1,72 +1,54 @@
+/* Each folder is one flow: the stages that decode it, and for each file those that write its sections in turn. */
 #include "output/export/export.h"
-
-#include <stdatomic.h>
 
 #include "base/file.h"
 #include "base/paging.h"
-#include "base/parallel.h"
 #include "output/csv.h"
 #include "output/export/writers.h"
 #include "output/staging.h"
-#include "profile/raw/decode.h"
 #include "profile/raw/source.h"
+#include "profile/raw/stages.h"
 
 #define TEXT_FOLDER "mindstudio_profiler_output"
 
-/* The longest first. */
+/* The longest first. A text file has one section, or else `sections`. */
 static const struct export_file {
     enum export_type type;
     unsigned parts;
     const char *stem, *extension;
     void (*write)(struct sink *sink);
+    const struct section *sections;
 } FILES[] = {
+    {WRITE_TIMELINE, 0, "msprof", ".json", .sections = TIMELINE_LAYERS},
     {WRITE_DATABASE, RAW_EVERYTHING, "msprof", ".db"},
-    {WRITE_TIMELINE, RAW_EVERYTHING & ~RAW_COUNTERS, "msprof", ".json", export_timeline},
-    {WRITE_SUMMARY, RAW_COUNTERS, "op_summary", ".csv", export_op_summary},
-    {WRITE_SUMMARY, RAW_TASKS, "task_time", ".csv", export_task_time},
+    {WRITE_SUMMARY, RAW_TASKS | RAW_COUNTERS, "op_summary", ".csv", export_op_summary},
+    {WRITE_SUMMARY, RAW_RUNS, "task_time", ".csv", export_task_time},
     {WRITE_SUMMARY, RAW_APIS, "api_statistic", ".csv", export_api_statistic},
-    {WRITE_SUMMARY, RAW_TASKS, "op_statistic", ".csv", export_op_statistic},
-    {WRITE_SUMMARY, RAW_TASKS, "communication_statistic", ".csv", export_communication_statistic},
-    {WRITE_TIMELINE, RAW_TASKS | RAW_MARKS, "msprof_tx", ".json", export_mstx_timeline},
+    {WRITE_SUMMARY, RAW_RUNS, "op_statistic", ".csv", export_op_statistic},
+    {WRITE_SUMMARY, RAW_OPERATORS, "communication_statistic", ".csv", export_communication_statistic},
+    {WRITE_TIMELINE, RAW_RUNS | RAW_MARKS, "msprof_tx", ".json", export_mstx_timeline},
 };
 
-struct export
-{
+struct export_flow {
     struct export_job job;
-    struct {
-        const char *path; /* NULL if it is not wanted */
-        bool has_failed;
-        struct error error;
-    } files[COUNT_OF(FILES)];
+    const struct export_request *request;
+    struct export_folder *folder;
+    struct arena *arena;
+    struct staging *staging;
+    const char **paths; /* for each of FILES: NULL if it is not wanted */
 };
 
-uint64_t export_memory_bytes(const char *capture)
+static unsigned parts_needed(unsigned types)
 {
-    enum { BUFFER_BYTES = 16 << 20, BYTES_A_RAW_BYTE = 2 };
-    return BUFFER_BYTES + BYTES_A_RAW_BYTE * raw_bytes_in(capture);
-}
-
-static void write_file(void *context, size_t index, size_t thread)
-{
-    (void)thread;
-    struct export *export = context;
-    const struct export_file *file = &FILES[index];
-    const char *path = export->files[index].path;
-    struct error *error = &export->files[index].error;
-    if (!path || export->job.has_failed)
-        return;
-    struct arena *arena = arena_temporary(export->job.capture->arena);
-    if (file->write) {
-        struct sink sink =
-            sink_create(arena, &export->job, path, file->type == WRITE_TIMELINE ? trace_escape : csv_append_text);
-        file->write(&sink);
-        export->files[index].has_failed = !sink_finish(&sink, error);
-    } else {
-        export->files[index].has_failed = !export_database(arena, &export->job, path, error);
+    unsigned parts = 0;
+    for (const struct export_file *file = FILES; file < FILES + COUNT_OF(FILES); file++) {
+        if (!(types & file->type))
+            continue;
+        parts |= file->parts;
+        for (const struct section *section = file->sections; section && section->write; section++)
+            parts |= section->parts;
     }
-    if (export->files[index].has_failed)
-        export->job.has_failed = true;
-    arena_destroy(arena);
+    return parts;
 }
 
 /* STEM_DIGITS.EXTENSION, or msprof's STEM_slice_N_DIGITS.EXTENSION. */
@@ -80,57 +62,92 @@ static bool is_export_of(const struct export_file *file, const char *name)
     return size >= strlen("_YYYYMMDDhhmmss") && !strcmp(name + size, file->extension);
 }
 
-static const char *stage_file(struct arena *arena, struct staging *staging, const struct export_request *request,
-                              const struct export_file *file, struct error *error)
+static const char *stage_file(const struct export_flow *self, const struct export_file *file, struct error *error)
 {
-    const char *folder = file->write ? TEXT_FOLDER "/" : "";
+    struct arena *arena = self->arena;
+    const char *folder = file->type == WRITE_DATABASE ? "" : TEXT_FOLDER "/";
     struct folder_entry *entries;
     size_t count;
     struct error ignored;
-    bool is_listed = folder_list(arena, path_join(arena, request->output, folder), &entries, &count, &ignored);
+    bool is_listed = folder_list(arena, path_join(arena, self->folder->output, folder), &entries, &count, &ignored);
     for (size_t i = 0; is_listed && i < count; i++)
         if (is_export_of(file, entries[i].name))
-            staging_remove(staging, arena_printf(arena, "%s%s", folder, entries[i].name));
-    return staging_path(staging, arena_printf(arena, "%s%s_%s%s", folder, file->stem, request->stamp, file->extension),
+            staging_remove(self->staging, arena_printf(arena, "%s%s", folder, entries[i].name));
+    return staging_path(self->staging,
+                        arena_printf(arena, "%s%s_%s%s", folder, file->stem, self->request->stamp, file->extension),
                         error);
 }
 
-static bool write_files(const struct export_request *request, const struct raw_capture *capture,
-                        struct staging *staging, size_t *file_count, struct error *error)
+static bool add_file(struct export_flow *self, size_t number, struct error *error)
 {
-    struct reading *reading = capture->reading;
-    struct export *export = ARENA_NEW(reading->arena, struct export);
-    export->job.capture = capture;
+    const struct export_file *file = &FILES[number];
+    const char *path = self->paths[number] = stage_file(self, file, error);
+    uint64_t turn = (uint64_t)1 << (RAW_FIRST_FREE_BIT + number);
+    if (!path || file->type == WRITE_DATABASE)
+        return path && export_add_database(&self->job, path, turn, error);
+    const struct section only[] = {{file->parts, file->write}, {0}};
+    sink_add_stages(&self->job, path, file->type == WRITE_TIMELINE ? trace_escape : csv_append_text,
+                    file->sections ? file->sections : arena_copy(self->arena, only, 1, sizeof only), turn);
+    return true;
+}
+_Static_assert(RAW_FIRST_FREE_BIT + COUNT_OF(FILES) <= 64, "each file has a bit");
+
+static bool begin_folder(struct flow *flow, struct error *error)
+{
+    struct export_flow *self = (struct export_flow *)flow;
+    const struct export_request *request = self->request;
+    struct arena *arena = self->arena = arena_create();
+    self->paths = ARENA_ZEROS(arena, const char *, COUNT_OF(FILES));
+    self->folder->reading.scratch_folder = request->scratch_folder;
+    self->folder->reading.is_cancelled = &flow->has_failed;
+    struct arena *rows = flow->memory_bytes > request->memory_bytes
+                             ? paged_arena(arena, request->scratch_folder, request->memory_bytes)
+                             : arena_child(arena);
+    struct raw_capture *capture = raw_open(rows, &self->folder->reading, self->folder->capture, error);
+    if (!capture || !(self->staging = staging_begin(arena, self->folder->output, error)))
+        return false;
+    self->job.capture = capture;
+    raw_add_stages(flow, capture, parts_needed(request->types));
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
-        if (request->types & FILES[i].type &&
-            !(export->files[i].path = stage_file(reading->arena, staging, request, &FILES[i], error)))
+        if (request->types & FILES[i].type && !add_file(self, i, error))
             return false;
-    parallel_for(reading->threads, COUNT_OF(FILES), write_file, export);
-    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
-        *file_count += export->files[i].path && path_exists(export->files[i].path);
-        if (export->files[i].has_failed) {
-            *error = export->files[i].error;
-            return false;
-        }
-    }
-    return staging_commit(staging, error);
+    return true;
 }
 
-bool export_capture(const struct export_request *request, struct reading *reading, size_t *file_count,
-                    struct error *error)
+static void end_folder(struct flow *flow, const struct error *failure)
 {
-    struct arena *owner = arena_create();
-    struct arena *arena =
-        request->is_paged ? paged_arena(owner, reading->scratch_folder, request->memory_bytes) : owner;
-    unsigned parts = 0;
-    for (size_t i = 0; i < COUNT_OF(FILES); i++)
-        parts |= request->types & FILES[i].type ? FILES[i].parts : 0;
-    struct raw_capture *capture = raw_open(arena, reading, request->capture, error);
-    struct staging *staging =
-        capture && raw_decode(capture, parts, error) ? staging_begin(reading->arena, request->output, error) : NULL;
-    bool ok = staging && write_files(request, capture, staging, file_count, error);
-    if (staging)
-        staging_end(staging);
-    arena_destroy(owner);
-    return ok;
+    struct export_flow *self = (struct export_flow *)flow;
+    struct export_folder *folder = self->folder;
+    struct error error;
+    for (size_t i = 0; !failure && i < COUNT_OF(FILES); i++)
+        folder->file_count += self->paths[i] && path_exists(self->paths[i]);
+    if (!failure && !staging_commit(self->staging, &error))
+        failure = &error;
+    if (failure)
+        folder->failure = arena_copy(folder->reading.arena, failure, 1, sizeof *failure);
+    if (self->staging)
+        staging_end(self->staging);
+    arena_destroy(self->arena);
+    folder->reading.is_cancelled = NULL;
+}
+
+void export_folders(const struct export_request *request, struct export_folder *folders, size_t count)
+{
+    /* A slot of each long file's queue takes up to a megabyte. The queues get at most an eighth of the memory. */
+    enum { BUFFER_BYTES = 12 << 20, SLOT_BYTES = 3 << 20 };
+    size_t depth = MIN_OF(MIN_OF(2 * request->threads - 1, DEEPEST_QUEUE), request->memory_bytes / 8 / SLOT_BYTES);
+    depth = MAX_OF(depth, (size_t)1);
+    struct arena *arena = arena_create();
+    struct flow **flows = NULL;
+    size_t flow_count = 0;
+    for (struct export_folder *folder = folders; folder < folders + count; folder++) {
+        if (folder->failure)
+            continue;
+        uint64_t memory_bytes = BUFFER_BYTES + depth * SLOT_BYTES + RAW_MEMORY_A_BYTE * raw_bytes_in(folder->capture);
+        struct export_flow *self = ARENA_NEW(arena, struct export_flow);
+        *self = (struct export_flow){{{begin_folder, end_folder, memory_bytes}, .queue_depth = depth}, request, folder};
+        ARENA_PUSH(arena, flows, flow_count, &self->job.flow);
+    }
+    pipeline_run(flows, flow_count, request->threads, request->memory_bytes);
+    arena_destroy(arena);
 }

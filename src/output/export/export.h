@@ -1,4 +1,4 @@
-/* Exporting one PROF_ folder: what `msprof --export` writes, under the same names. */
+/* Exporting PROF_ folders: what `msprof --export` writes, under the same names. */
 #pragma once
 
 #include "profile/reading.h"
@@ -6,16 +6,19 @@
 enum export_type { WRITE_DATABASE = 1 << 0, WRITE_TIMELINE = 1 << 1, WRITE_SUMMARY = 1 << 2 };
 
 struct export_request {
-    const char *capture, *output; /* folders */
     unsigned types;
-    const char *stamp;     /* for the files' names: YYYYMMDDhhmmss */
-    uint64_t memory_bytes; /* for the whole process */
-    bool is_paged;         /* it does not fit in its share of that */
+    const char *stamp; /* for the files' names: YYYYMMDDhhmmss */
+    size_t threads;    /* these two are for all folders together */
+    uint64_t memory_bytes;
+    const char *scratch_folder;
 };
 
-/* About how much memory the export of this folder takes. */
-uint64_t export_memory_bytes(const char *capture);
-/* The files appear together or not at all, and replace earlier ones of their kinds. Threads, scratch folder and notes
- * are those of `reading`. */
-bool export_capture(const struct export_request *request, struct reading *reading, size_t *file_count,
-                    struct error *error);
+struct export_folder {
+    const char *capture, *output;
+    struct reading reading; /* the caller gives it an arena of its own, for the notes and the failure */
+    size_t file_count;
+    const struct error *failure; /* a folder that has one already is passed over */
+};
+
+/* A folder's files appear together or not at all, and replace earlier ones of their kinds. */
+void export_folders(const struct export_request *request, struct export_folder *folders, size_t count);

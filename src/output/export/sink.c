@@ -2,115 +2,153 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/interrupt.h"
 
-enum { SINK_BYTES = 512 << 10, WRITEBACK_BYTES = 8 << 20 };
+enum { SINK_BYTES = 256 << 10, WRITEBACK_BYTES = 8 << 20, BATCH_ROWS = 1024 };
 
-struct sink sink_create(struct arena *arena, struct export_job *job, const char *path,
-                        void (*quote)(struct buffer *, const char *, size_t))
+struct text_file {
+    struct export_job *job;
+    const char *path;
+    text_quoter *quote;
+    const struct section *sections;
+    struct sink *sink, *batches[DEEPEST_QUEUE]; /* each is made at its first use */
+    int fd;                                     /* the file is created at the first write */
+    int failure;                                /* an errno */
+    uint64_t written_bytes;
+};
+
+static void resize_buffer(struct sink *sink, size_t size)
 {
-    char *start = arena_alloc(arena, SINK_BYTES + SINK_SLACK, 1);
-    return (struct sink){job,
-                         arena,
-                         path,
-                         -1,
-                         0,
-                         0,
-                         start,
-                         start,
-                         start + SINK_BYTES,
-                         ARENA_ZEROS(arena, const struct text *, job->capture->names.strings.count),
-                         quote};
+    size_t used = (size_t)(sink->at - sink->start);
+    sink->start = heap_resize(sink->start, size + SINK_SLACK, 1);
+    sink->at = sink->start + used;
+    sink->limit = sink->start + size;
 }
 
-static void write_out(struct sink *sink, const char *bytes, size_t size)
+static struct sink *sink_create(struct text_file *file, bool is_batch)
 {
-    if (!size || sink->failure)
+    struct arena *arena = is_batch ? arena_create() : arena_temporary(file->job->capture->arena);
+    struct sink *sink = ARENA_NEW(arena, struct sink);
+    sink->job = file->job;
+    sink->arena = sink->named.arena = sink->quoted.arena = arena;
+    sink->file = is_batch ? NULL : file;
+    sink->continues = is_batch;
+    sink->quote = file->quote;
+    sink->at = sink->start = heap_resize(NULL, SINK_BYTES + SINK_SLACK, 1);
+    sink->limit = sink->start + SINK_BYTES;
+    return sink;
+}
+
+static void sink_destroy(struct sink **sink)
+{
+    if (*sink) {
+        free((*sink)->start);
+        arena_destroy((*sink)->arena);
+    }
+    *sink = NULL;
+}
+
+static void release_file(void *resource)
+{
+    struct text_file *file = resource;
+    sink_destroy(&file->sink);
+    for (size_t i = 0; i < COUNT_OF(file->batches); i++)
+        sink_destroy(&file->batches[i]);
+    if (file->fd >= 0)
+        close(file->fd);
+    file->fd = -1;
+}
+
+/* Empties the buffer of the file's own sink, or of one of its batches. */
+static void write_out(struct text_file *file, struct sink *from)
+{
+    size_t size = (size_t)(from->at - from->start);
+    from->at = from->start;
+    if (!size || file->sink->has_stopped)
         return;
-    if (sink->fd < 0)
-        sink->fd = open(sink->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (sink->fd < 0 || !fd_write(sink->fd, bytes, size))
-        sink->failure = errno;
+    if (file->fd < 0)
+        file->fd = open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file->fd < 0 || !fd_write(file->fd, from->start, size))
+        file->failure = errno;
     /* The disk works while the rest is formatted, so that little is left to sync at the end. */
-    if ((sink->written_bytes + size) / WRITEBACK_BYTES > sink->written_bytes / WRITEBACK_BYTES)
-        sync_file_range(sink->fd, 0, (off_t)((sink->written_bytes + size) / WRITEBACK_BYTES * WRITEBACK_BYTES),
+    uint64_t sent = file->written_bytes / WRITEBACK_BYTES, due = (file->written_bytes + size) / WRITEBACK_BYTES;
+    if (due > sent)
+        sync_file_range(file->fd, (off_t)(sent * WRITEBACK_BYTES), (off_t)((due - sent) * WRITEBACK_BYTES),
                         SYNC_FILE_RANGE_WRITE);
-    sink->written_bytes += size;
-    if (sink->failure || interrupt_pending())
-        sink->job->has_failed = true;
+    file->written_bytes += size;
+    file->sink->continues = true;
+    file->sink->has_stopped = file->failure || file->job->flow.has_failed || interrupt_pending();
 }
 
-void sink_flush(struct sink *sink)
+void sink_make_room(struct sink *sink, size_t size)
 {
-    write_out(sink, sink->start, (size_t)(sink->at - sink->start));
-    sink->at = sink->start;
-}
-
-bool sink_finish(struct sink *sink, struct error *error)
-{
-    sink_flush(sink);
-    errno = sink->failure;
-    if (sink->fd < 0)
-        return !sink->failure || error_errno(error, sink->failure, "cannot create %s", sink->path);
-    return fd_finish(sink->fd, !sink->failure, sink->path, error) && interrupt_check(error);
-}
-
-void put_bytes(struct sink *sink, const char *bytes, size_t size)
-{
+    if (sink->file)
+        write_out(sink->file, sink);
     if (sink->limit - sink->at < (ptrdiff_t)size)
-        sink_flush(sink);
-    if (size > SINK_BYTES)
-        write_out(sink, bytes, size);
-    else
-        sink->at = (char *)memcpy(sink->at, bytes, size) + size;
+        resize_buffer(sink, (size_t)(sink->at - sink->start) + size + SINK_BYTES);
 }
 
-void put_plain(struct sink *sink, const char *string)
+struct row_queue {
+    struct text_file *file;
+    size_t row_count;
+    row_formatter *format;
+    const void *context;
+};
+
+static void make_batch(void *context, size_t index, size_t slot)
 {
-    put_bytes(sink, string, strlen(string));
+    const struct row_queue *queue = context;
+    struct sink **batch = &queue->file->batches[slot];
+    if (!*batch)
+        *batch = sink_create(queue->file, true);
+    queue->format(*batch, queue->context, index * BATCH_ROWS, MIN_OF((index + 1) * BATCH_ROWS, queue->row_count));
 }
 
-void put_quoted(struct sink *sink, const char *string)
+static bool take_batch(void *context, size_t slot)
 {
-    struct arena_mark mark = arena_mark(sink->arena);
-    struct buffer quoted = {.arena = sink->arena};
-    sink->quote(&quoted, string, strlen(string));
-    put_plain(sink, buffer_string(&quoted));
-    arena_rewind(sink->arena, mark);
+    struct text_file *file = ((const struct row_queue *)context)->file;
+    write_out(file, file->batches[slot]);
+    return !file->sink->has_stopped;
 }
 
-void put_name(struct sink *sink, name_id name)
+void sink_rows(struct sink *sink, size_t count, row_formatter *format, const void *context)
 {
-    if (!sink->quoted[name]) {
-        const struct text *text = raw_text(sink->job->capture, name);
-        struct buffer quoted = {.arena = sink->arena};
-        sink->quote(&quoted, text->chars, text->size);
-        sink->quoted[name] = text_of(sink->arena, buffer_string(&quoted));
-    }
-    put_bytes(sink, sink->quoted[name]->chars, sink->quoted[name]->size);
+    write_out(sink->file, sink);
+    if (!sink->has_stopped)
+        flow_batches(&sink->job->flow,
+                     (struct batches){(count + BATCH_ROWS - 1) / BATCH_ROWS, sink->job->queue_depth, make_batch,
+                                      take_batch, &(struct row_queue){sink->file, count, format, context}});
 }
 
-void put_thousandths(struct sink *sink, int64_t value)
+static bool write_section(void *context, size_t index, struct error *error)
 {
-    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value, rest = size % 1000;
-    if (value < 0)
-        PUT(sink, "-");
-    put_int(sink, (int64_t)(size / 1000));
-    char places[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10), (char)('0' + rest % 10)};
-    sink->at = (char *)memcpy(sink->at, places, sizeof places) + sizeof places;
+    struct text_file *file = context;
+    if (!file->sink)
+        file->sink = sink_create(file, false);
+    file->sections[index].write(file->sink);
+    bool is_last = !file->sections[index + 1].write;
+    if (is_last)
+        write_out(file, file->sink);
+    if (file->failure)
+        return error_errno(error, file->failure, "cannot %s %s", file->fd < 0 ? "create" : "write", file->path);
+    if (!is_last || file->sink->has_stopped)
+        return true;
+    int fd = file->fd;
+    file->fd = -1;
+    release_file(file);
+    return fd < 0 || fd_finish(fd, true, file->path, error);
 }
 
-void put_rounded(struct sink *sink, double value, int least_places)
+void sink_add_stages(struct export_job *job, const char *path, text_quoter *quote, const struct section *sections,
+                     uint64_t turn)
 {
-    if (!(fabs(value) < 1e15)) {
-        sink->at += number_format_real(sink->at, isfinite(value) ? value : 0);
-        return;
-    }
-    put_thousandths(sink, (int64_t)(value * 1000 + (value < 0 ? -0.5 : 0.5)));
-    for (int places = 3; places > least_places && sink->at[-1] == '0'; places--)
-        sink->at--;
-    sink->at -= sink->at[-1] == '.';
+    struct text_file *file = ARENA_NEW(job->capture->arena, struct text_file);
+    *file = (struct text_file){job, path, quote, sections, .fd = -1};
+    arena_defer(job->capture->arena, release_file, file);
+    for (size_t i = 0; sections[i].write; i++)
+        flow_add(&job->flow, (struct stage){write_section, file, i, sections[i].parts | turn, turn});
 }

@@ -1,43 +1,70 @@
-/* A large text file, written through a buffer. Hundreds of megabytes pass through these few functions. */
+/* A large text file, written in sections through a buffer. Hundreds of megabytes pass through these few functions. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/number.h"
-#include "profile/raw/model.h"
+#include "base/pipeline.h"
+#include "profile/raw/decode.h"
 
-/* The files of one export, of which the first to fail stops the others. */
+/* The files of one capture. */
 struct export_job {
+    struct flow flow;
     const struct raw_capture *capture;
-    _Atomic bool has_failed;
+    size_t queue_depth;
 };
 
-enum { SINK_SLACK = 4096 };
+enum { SINK_SLACK = 4096, QUOTED_NAMES = 2048 };
 
+typedef void text_quoter(struct buffer *buffer, const char *chars, size_t size);
+
+/* Of a file, or of one batch of its rows, which stays in memory until its turn. */
 struct sink {
     struct export_job *job;
-    struct arena *arena;
-    const char *path;
-    int fd;      /* the file is created at the first write */
-    int failure; /* an errno */
-    uint64_t written_bytes;
-    char *start, *at, *limit;   /* there is room for SINK_SLACK bytes past `limit` */
-    const struct text **quoted; /* for each name */
-    void (*quote)(struct buffer *buffer, const char *chars, size_t size);
+    struct arena *arena;      /* lasts until the file is complete */
+    struct text_file *file;   /* NULL for a batch */
+    bool continues;           /* something comes before the buffer */
+    bool has_stopped;         /* a write failed, or a signal came */
+    char *start, *at, *limit; /* there is room for SINK_SLACK bytes past `limit` */
+    struct keymap named;      /* a timeline's lanes that have their names */
+
+    text_quoter *quote;
+    struct buffer quoted; /* the names that were written lately */
+    struct quoted_name {
+        name_id name;
+        uint32_t at, size;
+    } recent[QUOTED_NAMES];
 };
 
-struct sink sink_create(struct arena *arena, struct export_job *job, const char *path,
-                        void (*quote)(struct buffer *, const char *, size_t));
-void sink_flush(struct sink *sink);
-/* Syncs and closes the file. If nothing was written, there is none. */
-bool sink_finish(struct sink *sink, struct error *error);
+struct section {
+    unsigned parts; /* of the capture, which it reads */
+    void (*write)(struct sink *sink);
+};
+
+/* Adds a stage for each of the sections, which end with one that has no function. `turn` is the bit that keeps them in
+ * order. If they write nothing, there is no file. */
+void sink_add_stages(struct export_job *job, const char *path, text_quoter *quote, const struct section *sections,
+                     uint64_t turn);
+
+/* Writes rows `first` to `end`, and changes nothing but `batch`. */
+typedef void row_formatter(struct sink *batch, const void *context, size_t first, size_t end);
+/* Appends `count` rows, which idle threads help to format. Something must have been written before them. */
+void sink_rows(struct sink *sink, size_t count, row_formatter *format, const void *context);
+
+/* Empties or enlarges the buffer, so that `size` bytes fit before its limit. */
+void sink_make_room(struct sink *sink, size_t size);
 
 /* To be called between rows, which may each have SINK_SLACK bytes besides their names. False once it is pointless to
  * go on. */
 static inline bool sink_ready(struct sink *sink)
 {
     if (sink->at > sink->limit)
-        sink_flush(sink);
-    return !sink->job->has_failed;
+        sink_make_room(sink, 0);
+    return !sink->has_stopped;
+}
+
+static inline bool sink_is_empty(const struct sink *sink)
+{
+    return !sink->continues && sink->at == sink->start;
 }
 
 #define PUT(sink, literal) \

@@ -1,4 +1,5 @@
 /* op_summary_*.csv and task_time_*.csv: a row for each kernel or task. */
+#include "base/intervals.h"
 #include "output/export/writers.h"
 #include "profile/raw/metrics.h"
 #include "profile/raw/order.h"
@@ -15,8 +16,8 @@ struct summary {
     bool has_kernels;
     size_t shown_metric_count; /* with the one worked out from the others */
     int cube_cycles, pipes[3]; /* places in `metrics`, or -1 */
-    bool has_rows;
-    double last_start_us, last_duration_us;
+    ROWS_OF(uint32_t, rows);   /* a task's number, or an operator's after those of all tasks */
+    struct interval last;      /* the row before; its start is NULL_INT for the first */
 };
 
 static void end_row(struct sink *sink)
@@ -56,23 +57,28 @@ static void write_header(struct summary *summary)
     end_row(sink);
 }
 
+static double in_microseconds(int64_t time_ns)
+{
+    int64_t whole_us = time_ns / 1000;
+    return (double)whole_us + (double)(time_ns % 1000) / 1000;
+}
+
 /* As in msprof, the wait comes from microseconds in doubles, and so is good to a quarter of one. */
 static void write_times(struct summary *summary, int64_t start_ns, int64_t end_ns)
 {
     struct sink *sink = summary->sink;
-    int64_t whole_us = start_ns / 1000;
-    double start_us = (double)whole_us + (double)(start_ns % 1000) / 1000;
+    struct interval last = summary->last;
     TIME_CELL(sink, start_ns);
     DURATION_CELL(sink, end_ns - start_ns);
-    if (summary->has_rows) {
-        put_rounded(sink, MAX_OF(start_us - summary->last_start_us - summary->last_duration_us, 0), 3);
+    if (last.start_ns != NULL_INT) {
+        double wait_us =
+            in_microseconds(start_ns) - in_microseconds(last.start_ns) - (double)(last.end_ns - last.start_ns) / 1000;
+        put_rounded(sink, MAX_OF(wait_us, 0), 3);
         PUT(sink, "000,");
     } else {
         PUT(sink, "0,");
     }
-    summary->has_rows = true;
-    summary->last_start_us = start_us;
-    summary->last_duration_us = (double)(end_ns - start_ns) / 1000;
+    summary->last = (struct interval){start_ns, end_ns};
 }
 
 static void write_blanks(struct sink *sink, size_t count)
@@ -166,23 +172,52 @@ static bool is_summarised(const struct raw_capture *capture, const struct raw_ke
     return !text_is(type, "WRITE_BACK") && !text_is(type, "INVALID") && !text_is(type, "HCCL_AI_CPU");
 }
 
-static void write_device(struct summary *summary, const struct raw_device *device, const bool *is_wanted)
+/* The device's kernels and operators, by start. */
+static void list_device(struct summary *summary, const struct raw_device *device, const bool *is_wanted)
 {
     const struct raw_capture *capture = summary->capture;
-    struct raw_operator *ops = ARENA_ARRAY(summary->sink->arena, struct raw_operator, capture->operators.count),
-                        *end = ops;
-    for (size_t i = 0; i < capture->operators.count; i++)
-        if (capture->operators.items[i].is_shown &&
-            capture->calls.items[capture->operators.items[i].call].device == device->id)
-            *end++ = capture->operators.items[i];
-    sort_by_time(summary->sink->arena, ops, (size_t)(end - ops), sizeof *ops);
-    for (size_t i = 0; i <= device->task_count && sink_ready(summary->sink); i++) {
+    struct arena *scratch = arena_temporary(summary->sink->arena);
+    struct listed {
+        int64_t start_ns;
+        size_t row;
+    } *ops = ARENA_ARRAY(scratch, struct listed, capture->operators.count), *end = ops;
+    for (size_t i = 0; i < capture->operators.count; i++) {
+        const struct raw_operator *op = &capture->operators.items[i];
+        if (op->is_shown && capture->calls.items[op->call].device == device->id)
+            *end++ = (struct listed){op->start_ns, capture->tasks.count + i};
+    }
+    sort_by_time(scratch, ops, (size_t)(end - ops), sizeof *ops);
+    for (size_t i = 0; i <= device->task_count; i++) {
         const struct raw_task *task = i < device->task_count ? &capture->tasks.items[device->first_task + i] : NULL;
-        for (; ops < end && (!task || ops->start_ns < task->start_ns) && sink_ready(summary->sink); ops++)
-            write_operator(summary, ops);
+        for (; ops < end && (!task || ops->start_ns < task->start_ns); ops++)
+            summary->rows.items[summary->rows.count++] = (uint32_t)ops->row;
         const struct raw_kernel *kernel = task ? kernel_of(capture, task) : NULL;
         if (kernel && is_wanted[kernel - capture->kernels.items])
-            write_kernel(summary, task, kernel);
+            summary->rows.items[summary->rows.count++] = (uint32_t)(device->first_task + i);
+    }
+    arena_destroy(scratch);
+}
+
+static struct interval span_of_row(const struct raw_capture *capture, size_t row)
+{
+    if (row < capture->tasks.count)
+        return (struct interval){capture->tasks.items[row].start_ns, capture->tasks.items[row].end_ns};
+    const struct raw_operator *op = &capture->operators.items[row - capture->tasks.count];
+    return (struct interval){op->start_ns, op->end_ns};
+}
+
+static void format_summary(struct sink *sink, const void *context, size_t first, size_t end)
+{
+    struct summary summary = *(const struct summary *)context;
+    const struct raw_capture *capture = summary.capture;
+    summary.sink = sink;
+    summary.last = first ? span_of_row(capture, summary.rows.items[first - 1]) : (struct interval){NULL_INT};
+    for (size_t i = first; i < end && sink_ready(sink); i++) {
+        size_t row = summary.rows.items[i];
+        if (row < capture->tasks.count)
+            write_kernel(&summary, &capture->tasks.items[row], kernel_of(capture, &capture->tasks.items[row]));
+        else
+            write_operator(&summary, &capture->operators.items[row - capture->tasks.count]);
     }
 }
 
@@ -199,14 +234,41 @@ void export_op_summary(struct sink *sink)
     bool *is_wanted = ARENA_ARRAY(sink->arena, bool, capture->kernels.count);
     for (size_t i = 0; i < capture->kernels.count; i++)
         is_wanted[i] = is_summarised(capture, &capture->kernels.items[i]);
-    write_header(&summary);
+    summary.rows.items = ARENA_ARRAY(sink->arena, uint32_t, capture->tasks.count + capture->operators.count);
     for (size_t device = 0; device < capture->devices.count; device++)
-        write_device(&summary, &capture->devices.items[device], is_wanted);
-    if (!summary.has_rows)
-        sink->at = sink->start;
+        list_device(&summary, &capture->devices.items[device], is_wanted);
+    if (summary.rows.count)
+        write_header(&summary);
+    sink_rows(sink, summary.rows.count, format_summary, &summary);
 }
 
+struct timed_tasks {
+    const struct raw_task *tasks;
+    struct keymap firsts; /* the keys of the subtasks with context 0 */
+};
+
 /* A task with subtasks is listed as its subtask 0 if it has one. Without, msprof lists them all. */
+static void format_times(struct sink *sink, const void *context, size_t first, size_t end)
+{
+    const struct raw_capture *capture = sink->job->capture;
+    const struct timed_tasks *timed = context;
+    for (const struct raw_task *task = timed->tasks + first; task < timed->tasks + end && sink_ready(sink); task++) {
+        if (key_context(task->key) && keymap_get(&timed->firsts, key_with_context(task->key, 0)) != NO_ROW)
+            continue;
+        const struct raw_launch *launch = launch_of(capture, task);
+        const struct raw_kernel *kernel = kernel_of(capture, task);
+        INT_CELL(sink, capture->devices.items[task->device].id);
+        NAME_CELL(sink, launch ? launch->binary : NAME_NONE);
+        NAME_CELL(sink, kernel && kernel->core_type != NAME_NONE ? kernel->core_type : task->type);
+        INT_CELL(sink, key_stream(task->key));
+        INT_CELL(sink, key_task(task->key));
+        DURATION_CELL(sink, (int64_t)task->duration_ns);
+        TIME_CELL(sink, task->start_ns);
+        TIME_CELL(sink, task->end_ns);
+        end_row(sink);
+    }
+}
+
 void export_task_time(struct sink *sink)
 {
     const struct raw_capture *capture = sink->job->capture;
@@ -214,25 +276,12 @@ void export_task_time(struct sink *sink)
         PUT(sink, "Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us),task_start(us),task_stop(us)\n");
     for (size_t number = 0; number < capture->devices.count; number++) {
         const struct raw_device *device = &capture->devices.items[number];
-        const struct raw_task *first = capture->tasks.items + device->first_task, *end = first + device->task_count;
-        struct keymap firsts = {sink->arena};
-        for (const struct raw_task *task = first; task < end; task++)
-            if (key_context(task->key) == 0)
-                *keymap_at(&firsts, task->key) = 0;
-        for (const struct raw_task *task = first; task < end && sink_ready(sink); task++) {
-            if (key_context(task->key) && keymap_get(&firsts, key_with_context(task->key, 0)) != NO_ROW)
-                continue;
-            const struct raw_launch *launch = launch_of(capture, task);
-            const struct raw_kernel *kernel = kernel_of(capture, task);
-            INT_CELL(sink, device->id);
-            NAME_CELL(sink, launch ? launch->binary : NAME_NONE);
-            NAME_CELL(sink, kernel && kernel->core_type != NAME_NONE ? kernel->core_type : task->type);
-            INT_CELL(sink, key_stream(task->key));
-            INT_CELL(sink, key_task(task->key));
-            DURATION_CELL(sink, (int64_t)task->duration_ns);
-            TIME_CELL(sink, task->start_ns);
-            TIME_CELL(sink, task->end_ns);
-            end_row(sink);
-        }
+        struct arena *scratch = arena_temporary(sink->arena);
+        struct timed_tasks timed = {capture->tasks.items + device->first_task, {scratch}};
+        for (size_t i = 0; i < device->task_count; i++)
+            if (key_context(timed.tasks[i].key) == 0)
+                *keymap_at(&timed.firsts, timed.tasks[i].key) = 0;
+        sink_rows(sink, device->task_count, format_times, &timed);
+        arena_destroy(scratch);
     }
 }

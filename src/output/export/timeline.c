@@ -13,25 +13,26 @@ static bool is_copy(const struct raw_capture *capture, const struct raw_launch *
     return launch && text_is(raw_text(capture, launch->type), "MEMCPY_ASYNC");
 }
 
-static void write_apis(struct sink *sink, struct keymap *named)
+static struct lane lane_of_api(const struct raw_capture *capture, const struct raw_api *api)
 {
-    const struct raw_capture *capture = sink->job->capture;
-    bool *starts_copy = ARENA_ZEROS(sink->arena, bool, capture->apis.count);
-    for (size_t i = 0; i < capture->tasks.count; i++) {
-        const struct raw_launch *launch = launch_of(capture, &capture->tasks.items[i]);
-        if (is_copy(capture, launch) && launch->connection <= capture->apis.count)
-            starts_copy[launch->connection - 1] = true;
-    }
-    if (capture->shown_apis.count)
-        trace_process(sink, LAYER_CANN, NULL, "CANN");
-    for (size_t i = 0; i < capture->shown_apis.count && sink_ready(sink); i++) {
+    return (struct lane){trace_pid(capture, LAYER_CANN, NULL), (int32_t)api->thread};
+}
+
+static bool always_starts_flow(const struct api_label *label)
+{
+    return label->level == LEVEL_NODE || label->is_event;
+}
+
+static void format_apis(struct sink *sink, const void *context, size_t first, size_t end)
+{
+    const struct raw_capture *capture = context;
+    for (size_t i = first; i < end; i++) {
         uint32_t number = capture->shown_apis.items[i];
         const struct raw_api *api = &capture->apis.items[number];
         const struct api_label *label = &capture->labels.items[api->label];
         const char *prefix = enum_name(LEVEL_PREFIXES, label->level);
-        struct lane lane = {trace_pid(capture, LAYER_CANN, NULL), (int32_t)api->thread};
+        struct lane lane = lane_of_api(capture, api);
         int64_t start_ns = host_ns(capture, api->begin);
-        trace_thread_once(sink, named, lane, "Thread");
         trace_begin(sink);
         put_plain(sink, prefix ? prefix : "Api@");
         put_name(sink, label->name);
@@ -43,8 +44,40 @@ static void write_apis(struct sink *sink, struct keymap *named)
         NAME_ARGUMENT(sink, "item_id", label->item);
         INT_ARGUMENT(sink, "connection_id", number + 1);
         trace_end(sink);
-        if (label->level == LEVEL_NODE || label->is_event || starts_copy[number])
+        if (always_starts_flow(label))
             trace_flow(sink, lane, start_ns, number + 1, false);
+    }
+}
+
+static void write_apis(struct sink *sink)
+{
+    const struct raw_capture *capture = sink->job->capture;
+    if (capture->shown_apis.count)
+        trace_process(sink, LAYER_CANN, NULL, "CANN");
+    for (size_t i = 0, last = SIZE_MAX; i < capture->shown_apis.count; i++) {
+        const struct raw_api *api = &capture->apis.items[capture->shown_apis.items[i]];
+        if (api->thread != last)
+            trace_thread_once(sink, lane_of_api(capture, api), "Thread");
+        last = api->thread;
+    }
+    sink_rows(sink, capture->shown_apis.count, format_apis, capture);
+}
+
+/* These come apart from their calls, which can so be written before the tasks are known. */
+static void write_copy_flows(struct sink *sink)
+{
+    const struct raw_capture *capture = sink->job->capture;
+    bool *starts_copy = ARENA_ZEROS(sink->arena, bool, capture->apis.count);
+    for (size_t i = 0; i < capture->tasks.count; i++) {
+        const struct raw_launch *launch = launch_of(capture, &capture->tasks.items[i]);
+        if (is_copy(capture, launch) && launch->connection <= capture->apis.count)
+            starts_copy[launch->connection - 1] = true;
+    }
+    for (size_t i = 0; i < capture->shown_apis.count; i++) {
+        uint32_t number = capture->shown_apis.items[i];
+        const struct raw_api *api = &capture->apis.items[number];
+        if (starts_copy[number] && !always_starts_flow(&capture->labels.items[api->label]))
+            trace_flow(sink, lane_of_api(capture, api), host_ns(capture, api->begin), number + 1, false);
     }
 }
 
@@ -88,19 +121,30 @@ static void write_task(struct sink *sink, const struct raw_task *task, struct la
         trace_flow(sink, lane, task->start_ns, launch->connection, true);
 }
 
-static void write_tasks(struct sink *sink, struct keymap *named, const struct raw_device *device)
+static struct lane lane_of_task(const struct raw_capture *capture, const struct raw_task *task)
+{
+    return (struct lane){trace_pid(capture, LAYER_HARDWARE, &capture->devices.items[task->device]),
+                         key_stream(task->key)};
+}
+
+static void format_tasks(struct sink *sink, const void *context, size_t first, size_t end)
+{
+    const struct raw_capture *capture = context;
+    for (const struct raw_task *task = capture->tasks.items + first; task < capture->tasks.items + end; task++)
+        if (!task->has_subtasks)
+            write_task(sink, task, lane_of_task(capture, task));
+}
+
+static void write_tasks(struct sink *sink)
 {
     const struct raw_capture *capture = sink->job->capture;
-    if (device->task_count)
-        trace_process(sink, LAYER_HARDWARE, device, "Ascend Hardware");
-    for (size_t i = 0; i < device->task_count && sink_ready(sink); i++) {
-        const struct raw_task *task = &capture->tasks.items[device->first_task + i];
-        struct lane lane = {trace_pid(capture, LAYER_HARDWARE, device), key_stream(task->key)};
-        if (task->has_subtasks)
-            continue;
-        trace_thread_once(sink, named, lane, "Stream");
-        write_task(sink, task, lane);
-    }
+    for (size_t i = 0; i < capture->devices.count; i++)
+        if (capture->devices.items[i].task_count)
+            trace_process(sink, LAYER_HARDWARE, &capture->devices.items[i], "Ascend Hardware");
+    for (size_t i = 0; i < capture->tasks.count; i++)
+        if (!capture->tasks.items[i].has_subtasks)
+            trace_thread_once(sink, lane_of_task(capture, &capture->tasks.items[i]), "Stream");
+    sink_rows(sink, capture->tasks.count, format_tasks, capture);
 }
 
 static void write_frequencies(struct sink *sink)
@@ -119,24 +163,33 @@ static void write_frequencies(struct sink *sink)
     }
 }
 
-static void write_overlaps(struct sink *sink)
+static void format_overlaps(struct sink *sink, const void *context, size_t first, size_t end)
 {
-    const struct raw_capture *capture = sink->job->capture;
-    for (size_t i = 0; i < capture->overlaps.count && sink_ready(sink); i++) {
+    const struct raw_capture *capture = context;
+    for (size_t i = first; i < end; i++) {
         const struct raw_overlap *overlap = &capture->overlaps.items[i];
-        const struct raw_device *device = &capture->devices.items[overlap->device];
-        uint32_t pid = trace_pid(capture, LAYER_OVERLAP, device);
-        if (!i || overlap[-1].device != overlap->device) {
-            trace_process(sink, LAYER_OVERLAP, device, "Overlap Analysis");
-            for (int32_t type = 0; type < OVERLAP_TYPES; type++)
-                trace_thread(sink, (struct lane){pid, type}, OVERLAP_NAMES[type]);
-        }
+        uint32_t pid = trace_pid(capture, LAYER_OVERLAP, &capture->devices.items[overlap->device]);
         trace_begin(sink);
         put_plain(sink, OVERLAP_NAMES[overlap->type]);
         trace_span(sink, (struct lane){pid, overlap->type}, overlap->start_ns,
                    (double)(overlap->end_ns - overlap->start_ns));
         trace_end(sink);
     }
+}
+
+static void write_overlaps(struct sink *sink)
+{
+    const struct raw_capture *capture = sink->job->capture;
+    for (size_t i = 0; i < capture->overlaps.count; i++) {
+        const struct raw_overlap *overlap = &capture->overlaps.items[i];
+        const struct raw_device *device = &capture->devices.items[overlap->device];
+        if (i && overlap[-1].device == overlap->device)
+            continue;
+        trace_process(sink, LAYER_OVERLAP, device, "Overlap Analysis");
+        for (int32_t type = 0; type < OVERLAP_TYPES; type++)
+            trace_thread(sink, (struct lane){trace_pid(capture, LAYER_OVERLAP, device), type}, OVERLAP_NAMES[type]);
+    }
+    sink_rows(sink, capture->overlaps.count, format_overlaps, capture);
 }
 
 static void write_host_mark(struct sink *sink, const struct raw_mark *mark, struct lane lane)
@@ -161,7 +214,7 @@ static void write_host_mark(struct sink *sink, const struct raw_mark *mark, stru
         trace_flow(sink, lane, mark->start_ns, mark->connection, false);
 }
 
-static void write_marks(struct sink *sink, struct keymap *named)
+static void write_marks(struct sink *sink)
 {
     const struct raw_capture *capture = sink->job->capture;
     struct keymap messages = {sink->arena};
@@ -170,7 +223,7 @@ static void write_marks(struct sink *sink, struct keymap *named)
     for (size_t i = 0; i < capture->marks.count && sink_ready(sink); i++) {
         const struct raw_mark *mark = &capture->marks.items[i];
         struct lane lane = {trace_pid(capture, LAYER_MSTX, NULL), (int32_t)mark->thread};
-        trace_thread_once(sink, named, lane, "Thread");
+        trace_thread_once(sink, lane, "Thread");
         write_host_mark(sink, mark, lane);
         *keymap_at(&messages, (uint64_t)mark->connection) = mark->message;
     }
@@ -181,7 +234,7 @@ static void write_marks(struct sink *sink, struct keymap *named)
         uint32_t message = keymap_get(&messages, (uint64_t)mark->connection);
         if (!i || mark[-1].device != mark->device)
             trace_process(sink, LAYER_HARDWARE, device, "Ascend Hardware");
-        trace_thread_once(sink, named, lane, "Stream");
+        trace_thread_once(sink, lane, "Stream");
         trace_begin(sink);
         put_name(sink, message == NO_ROW ? NAME_NONE : message);
         trace_span(sink, lane, mark->start_ns, (double)(mark->end_ns - mark->start_ns));
@@ -192,23 +245,20 @@ static void write_marks(struct sink *sink, struct keymap *named)
     }
 }
 
-void export_timeline(struct sink *sink)
-{
-    const struct raw_capture *capture = sink->job->capture;
-    struct keymap named = {sink->arena};
-    write_apis(sink, &named);
-    for (size_t device = 0; device < capture->devices.count; device++) {
-        write_tasks(sink, &named, &capture->devices.items[device]);
-        trace_communication(sink, device);
-    }
-    write_marks(sink, &named);
-    write_frequencies(sink);
-    write_overlaps(sink);
-    trace_finish(sink);
-}
+const struct section TIMELINE_LAYERS[] = {
+    {RAW_APIS, write_apis},
+    {RAW_RUNS, write_copy_flows},
+    {RAW_RUNS, write_tasks},
+    {RAW_OPERATORS, trace_communication},
+    {RAW_RUNS | RAW_MARKS, write_marks},
+    {RAW_FREQUENCIES, write_frequencies},
+    {RAW_OVERLAPS, write_overlaps},
+    {0, trace_finish},
+    {0},
+};
 
 void export_mstx_timeline(struct sink *sink)
 {
-    write_marks(sink, &(struct keymap){sink->arena});
+    write_marks(sink);
     trace_finish(sink);
 }

@@ -107,24 +107,42 @@ static void write_operator(struct sink *sink, const struct raw_operator *op, str
     trace_flow(sink, lane, op->start_ns, call->connection, true);
 }
 
-void trace_communication(struct sink *sink, size_t device)
+struct device_lanes {
+    size_t device;
+    uint32_t pid;
+    struct keymap index;
+    const struct group_lanes *groups;
+};
+
+/* An operator comes with its first step. */
+static void format_steps(struct sink *sink, const void *context, size_t first, size_t end)
 {
     const struct raw_capture *capture = sink->job->capture;
-    uint32_t pid = trace_pid(capture, LAYER_HCCL, &capture->devices.items[device]);
-    struct keymap index = {sink->arena};
-    const struct group_lanes *groups = name_lanes(sink, device, pid, &index);
-    for (size_t i = 0; groups && i < capture->operators.count && sink_ready(sink); i++) {
-        const struct raw_operator *op = &capture->operators.items[i];
-        uint32_t group = keymap_get(&index, op->group);
-        if (group == NO_ROW || capture->calls.items[op->call].device != capture->devices.items[device].id)
+    const struct device_lanes *lanes = context;
+    for (size_t i = first; i < end; i++) {
+        const struct raw_step *step = &capture->steps.items[i];
+        const struct raw_operator *op = &capture->operators.items[step->operator];
+        if (capture->calls.items[op->call].device != capture->devices.items[lanes->device].id)
             continue;
-        if (op->is_shown)
-            write_operator(sink, op, (struct lane){pid, groups[group].first_tid});
-        for (size_t at = 0; !capture->host.is_level_0 && at < op->step_count; at++) {
-            const struct raw_step *step = &capture->steps.items[op->first_step + at];
-            const struct raw_transfer *transfer = transfer_of(capture, step);
-            if (is_drawn(capture, step, device) && transfer->plane >= 0)
-                write_step(sink, step, (struct lane){pid, groups[group].first_tid + 1 + plane_of(transfer)});
-        }
+        uint32_t group = keymap_get(&lanes->index, op->group);
+        if (group == NO_ROW)
+            continue;
+        int32_t first_tid = lanes->groups[group].first_tid;
+        if (op->is_shown && i == op->first_step)
+            write_operator(sink, op, (struct lane){lanes->pid, first_tid});
+        const struct raw_transfer *transfer = transfer_of(capture, step);
+        if (!capture->host.is_level_0 && is_drawn(capture, step, lanes->device) && transfer->plane >= 0)
+            write_step(sink, step, (struct lane){lanes->pid, first_tid + 1 + plane_of(transfer)});
+    }
+}
+
+void trace_communication(struct sink *sink)
+{
+    const struct raw_capture *capture = sink->job->capture;
+    for (size_t device = 0; device < capture->devices.count; device++) {
+        struct device_lanes lanes = {
+            device, trace_pid(capture, LAYER_HCCL, &capture->devices.items[device]), {sink->arena}};
+        if ((lanes.groups = name_lanes(sink, device, lanes.pid, &lanes.index)))
+            sink_rows(sink, capture->steps.count, format_steps, &lanes);
     }
 }

@@ -27,14 +27,14 @@ uint32_t trace_pid(const struct raw_capture *capture, enum layer layer, const st
 void trace_begin(struct sink *sink)
 {
     sink_ready(sink);
-    *sink->at = sink->written_bytes || sink->at > sink->start ? ',' : '[';
+    *sink->at = sink_is_empty(sink) ? '[' : ',';
     sink->at++;
     PUT(sink, "{\"name\":\"");
 }
 
 void trace_finish(struct sink *sink)
 {
-    if (sink->written_bytes || sink->at > sink->start)
+    if (!sink_is_empty(sink))
         PUT(sink, "]");
 }
 
@@ -137,9 +137,9 @@ void trace_thread(struct sink *sink, struct lane lane, const char *name)
     put_metadata(sink, lane, "thread_sort_index", "sort_index", NULL, lane.tid);
 }
 
-void trace_thread_once(struct sink *sink, struct keymap *named, struct lane lane, const char *prefix)
+void trace_thread_once(struct sink *sink, struct lane lane, const char *prefix)
 {
-    uint32_t *seen = keymap_at(named, (uint64_t)lane.pid << 32 | (uint32_t)lane.tid);
+    uint32_t *seen = keymap_at(&sink->named, (uint64_t)lane.pid << 32 | (uint32_t)lane.tid);
     if (*seen == NO_ROW)
         trace_thread(sink, lane, arena_printf(sink->arena, "%s %d", prefix, lane.tid));
     *seen = 0;

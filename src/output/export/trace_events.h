@@ -22,8 +22,8 @@ struct lane {
 uint32_t trace_pid(const struct raw_capture *capture, enum layer layer, const struct raw_device *device);
 void trace_process(struct sink *sink, enum layer layer, const struct raw_device *device, const char *name);
 void trace_thread(struct sink *sink, struct lane lane, const char *name);
-/* Names the thread "PREFIX tid", unless `named` has it already. */
-void trace_thread_once(struct sink *sink, struct keymap *named, struct lane lane, const char *prefix);
+/* Names the thread "PREFIX tid", unless it has a name already. Not for a batch. */
+void trace_thread_once(struct sink *sink, struct lane lane, const char *prefix);
 
 /* An event is: trace_begin, its name, trace_span, any arguments, and trace_end. */
 void trace_begin(struct sink *sink);
@@ -42,5 +42,5 @@ void trace_finish(struct sink *sink);
 void trace_real(struct sink *sink, double value);
 void trace_word(struct sink *sink, const char *word);
 
-/* The layer of communication, for one device. */
-void trace_communication(struct sink *sink, size_t device);
+/* The layer of communication. */
+void trace_communication(struct sink *sink);

@@ -1,12 +1,13 @@
-/* The files of an export. Each writer only reads the capture, so that all can run side by side. */
+/* The files of an export. A writer reads only the parts of the capture that it names, as others are still decoded. */
 #pragma once
 
 #include "output/export/sink.h"
 
-bool export_database(struct arena *arena, struct export_job *job, const char *path, struct error *error);
+/* Adds a stage for each table. `turn` is the bit that keeps them in order. */
+bool export_add_database(struct export_job *job, const char *path, uint64_t turn, struct error *error);
 
 /* A writer that has nothing to say writes nothing. */
-void export_timeline(struct sink *sink);
+extern const struct section TIMELINE_LAYERS[];
 void export_mstx_timeline(struct sink *sink);
 void export_op_summary(struct sink *sink);
 void export_task_time(struct sink *sink);

@@ -105,7 +105,7 @@ static void add_record(void *context, const uint8_t *record, bool is_aging)
     if (type == PMU_OF_TASK && !task->has_counters) {
         add_values(reader, task, main, record, time_ns);
         task->has_counters = true;
-        task->main_core = (uint8_t)main;
+        task->main_core = main == CORE_VECTOR;
     } else if (type == PMU_OF_BLOCK && kernel) {
         uint32_t seen = task->counters[other] == NO_ROW ? 0 : reader->device->counters[task->counters[other]].blocks;
         if (seen < kernel->mix_blocks)

@@ -103,10 +103,10 @@ static bool build_metadata(struct derived *derived, struct error *error)
 }
 
 const struct derived_table DERIVED_TABLES[] = {
-    {"CommAnalyzerTime", RAW_TASKS, false, build_traffic},
-    {"CommAnalyzerBandwidth", RAW_TASKS, false, build_traffic},
-    {"CommAnalyzerMatrix", RAW_TASKS, false, build_traffic},
-    {"StepTraceTime", RAW_TASKS, true, build_step_trace},
+    {"CommAnalyzerTime", RAW_OPERATORS, false, build_traffic},
+    {"CommAnalyzerBandwidth", RAW_OPERATORS, false, build_traffic},
+    {"CommAnalyzerMatrix", RAW_OPERATORS, false, build_traffic},
+    {"StepTraceTime", RAW_OPERATORS, true, build_step_trace},
     {"STEP_TIME", 0, true, build_step_time},
     {"PYTORCH_API", RAW_APIS | RAW_MARKS, true, build_torch_api},
     {"CONNECTION_IDS", RAW_APIS | RAW_MARKS, true, build_torch_api},

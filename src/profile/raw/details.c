@@ -41,15 +41,22 @@ static void add_record(void *context, const uint8_t *record, bool is_aging)
                                                                is_aging};
 }
 
-bool details_read(struct arena *arena, const struct slices *host, struct reading *reading, struct details *details,
-                  struct error *error)
+/* At level 0 a kernel takes its name from whichever record it has. */
+static bool is_wanted(const struct raw_setup *host, bool wants_shapes, enum kind kind)
+{
+    return wants_shapes || host->is_level_0 || (kind != KIND_TENSORS && kind != KIND_ATTRIBUTES);
+}
+
+bool details_read(struct arena *arena, const struct raw_setup *host, bool wants_shapes, struct reading *reading,
+                  struct details *details, struct error *error)
 {
     size_t most = 0;
     for (enum kind kind = KIND_NODE; kind <= KIND_MEMCPY; kind++)
-        most += slices_most_records(host, &RECORD_KINDS[kind]);
+        most += slices_most_records(&host->slices, &RECORD_KINDS[kind]);
     *details = (struct details){{ARENA_ARRAY(arena, struct detail, most)}, {.index.arena = arena}};
     for (enum kind kind = KIND_NODE; kind <= KIND_MEMCPY; kind++)
-        if (!slices_read(host, &RECORD_KINDS[kind], reading, add_record, &(struct detail_reader){details, kind}, error))
+        if (is_wanted(host, wants_shapes, kind) && !slices_read(&host->slices, &RECORD_KINDS[kind], reading, add_record,
+                                                                &(struct detail_reader){details, kind}, error))
             return false;
     sort_by_time(arena, details->all.items, details->all.count, sizeof *details->all.items);
     return true;

@@ -43,8 +43,8 @@ enum {
 enum { COPY_SIZE = 0, COPY_PIECE = 8, COPY_DIRECTION = 16 };
 
 /* Needs nothing else of the capture, and so can run beside the other readers. */
-bool details_read(struct arena *arena, const struct slices *host, struct reading *reading, struct details *details,
-                  struct error *error);
+bool details_read(struct arena *arena, const struct raw_setup *host, bool wants_shapes, struct reading *reading,
+                  struct details *details, struct error *error);
 /* Gives each record to the call that it lies in. */
 void details_attach(struct arena *arena, struct details *details, const struct raw_capture *capture);
 

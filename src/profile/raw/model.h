@@ -123,8 +123,10 @@ struct raw_task {
     uint32_t counters[CORE_KINDS];
     uint32_t run;    /* how often its launch has run before */
     uint16_t device; /* its place among the capture's devices */
-    bool has_counters : 1, has_subtasks : 1;
-    uint8_t main_core; /* if it has counters */
+    bool has_subtasks;
+    /* These and `counters` are filled while the rest is read, so they share no byte with it. */
+    bool has_counters : 1;
+    unsigned main_core : 1;
 };
 
 /* One run of a communication operator. */
@@ -174,6 +176,7 @@ struct raw_overlap {
 struct raw_device {
     struct raw_setup setup;
     uint16_t id;
+    bool is_left_out; /* another shard reads its logs */
     size_t first_task, task_count;
     struct raw_counters *counters;
 };

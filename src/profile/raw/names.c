@@ -14,6 +14,14 @@ void names_init(struct arena *arena, struct raw_names *names)
     name_of(names, "");
 }
 
+static name_id add_string(struct raw_names *names, const char *chars, size_t size)
+{
+    name_id name = memo_add(&names->strings, chars, size);
+    if (names->texts != names->strings.items)
+        names->texts = names->strings.items;
+    return name;
+}
+
 name_id name_of_bytes(struct raw_names *names, const char *chars, size_t size)
 {
     unsigned char all_bits = 0;
@@ -21,10 +29,10 @@ name_id name_of_bytes(struct raw_names *names, const char *chars, size_t size)
     for (size_t i = 0; i < size; i++)
         all_bits |= (unsigned char)chars[i];
     if (all_bits < 0x80)
-        return memo_add(&names->strings, chars, size);
+        return add_string(names, chars, size);
     struct arena *scratch = arena_create();
     const char *clean = utf8_clean(scratch, arena_strndup(scratch, chars, size), false);
-    name_id name = memo_add(&names->strings, clean, strlen(clean));
+    name_id name = add_string(names, clean, strlen(clean));
     arena_destroy(scratch);
     return name;
 }

@@ -8,11 +8,12 @@
 typedef uint32_t name_id;
 enum { NAME_NONE = 0 /* "N/A" */, NAME_EMPTY = 1 };
 
-/* Not for several threads at once, until nothing more is added. */
+/* One thread adds names, while others may look up the text of those that they know of. */
 struct raw_names {
     struct memo strings;
     struct keymap hashes, types, enums;
-    size_t unknown_count; /* of hashes and types that the dictionaries lack */
+    size_t unknown_count;              /* of hashes and types that the dictionaries lack */
+    const struct text **_Atomic texts; /* the strings, which move as they grow and stay where they were as well */
 };
 
 void names_init(struct arena *arena, struct raw_names *names);
@@ -29,5 +30,5 @@ name_id name_of_enum(struct raw_names *names, const struct enum_item *items, uin
 
 static inline const struct text *name_text(const struct raw_names *names, name_id name)
 {
-    return names->strings.items[name];
+    return names->texts[name];
 }

@@ -8,7 +8,6 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/number.h"
 #include "profile/raw/bytes.h"
 
@@ -68,6 +67,14 @@ bool slices_list(struct arena *arena, const char *path, const char *shown, struc
     }
     qsort(slices->items, slices->count, sizeof *slices->items, compare_slices);
     return true;
+}
+
+uint64_t slices_size_bytes(const struct slices *slices)
+{
+    uint64_t size_bytes = 0;
+    for (size_t i = 0; i < slices->count; i++)
+        size_bytes += slices->items[i].size_bytes;
+    return size_bytes;
 }
 
 size_t slices_most_records(const struct slices *slices, const struct record_kind *kind)
@@ -167,7 +174,7 @@ static bool read_slice(struct reader *reader, const struct slice *slice, struct 
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     int64_t size = fd < 0 ? -1 : 1;
     uint64_t offset = 0;
-    for (; size > 0 && offset < slice->size_bytes && !interrupt_pending(); offset += (uint64_t)size) {
+    for (; size > 0 && offset < slice->size_bytes && reading_goes_on(reading, error); offset += (uint64_t)size) {
         size = fd_read_at(fd, reader->chunk + reader->kept, MIN_OF(slice->size_bytes - offset, CHUNK_BYTES), offset);
         reading->counts.read_calls++;
         if (size > 0)
@@ -181,7 +188,7 @@ static bool read_slice(struct reader *reader, const struct slice *slice, struct 
     reading->counts.read_bytes += offset;
     reader->is_lost = offset < slice->size_bytes || is_shorter_than_marked(reader, slice);
     reader->cut += reader->is_lost;
-    return interrupt_check(error);
+    return reading_goes_on(reading, error);
 }
 
 static void note_count(const struct reader *reader, uint64_t count, const char *what)

@@ -26,6 +26,7 @@ struct slices {
 
 /* An absent folder has no slices. */
 bool slices_list(struct arena *arena, const char *path, const char *shown, struct slices *slices, struct error *error);
+uint64_t slices_size_bytes(const struct slices *slices);
 /* No read gives more records than this. */
 size_t slices_most_records(const struct slices *slices, const struct record_kind *kind);
 

@@ -2,6 +2,7 @@
 
 #include "profile/db/scan.h"
 #include "profile/raw/derived.h"
+#include "profile/raw/stages.h"
 #include "profile/raw/tables.h"
 #include "profile/raw/torch_api.h"
 
@@ -95,6 +96,7 @@ static void name_values(struct arena *arena, const struct pick *pick, size_t row
 
 static bool decode(struct raw_source *self, unsigned parts, struct error *error)
 {
+    parts |= parts & ~(RAW_APIS | RAW_MARKS | RAW_FREQUENCIES) ? RAW_SHAPES : 0;
     if (!self->failure && !raw_decode(self->capture, parts, error))
         self->failure = arena_copy(self->capture->arena, error, 1, sizeof *error);
     if (self->failure)
@@ -213,11 +215,8 @@ static uint64_t slice_bytes_in(struct arena *arena, const char *part)
 {
     struct slices slices = {0};
     struct error ignored;
-    uint64_t size_bytes = 0;
     slices_list(arena, path_join(arena, part, "data"), "", &slices, &ignored);
-    for (size_t i = 0; i < slices.count; i++)
-        size_bytes += slices.items[i].size_bytes;
-    return size_bytes;
+    return slices_size_bytes(&slices);
 }
 
 uint64_t raw_bytes_in(const char *folder)

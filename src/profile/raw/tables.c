@@ -218,32 +218,32 @@ PRODUCER(string_rows)
 
 // clang-format off
 const struct raw_table RAW_TABLES[] = {
-    {"TASK_PMU_INFO", RAW_COUNTERS, counter_rows, {{"globalTaskId"}, {"name", RAW_NAME}, {"value", RAW_REAL}}},
     {"CANN_API", RAW_APIS, api_rows, {
         {"startNs"}, {"endNs"}, {"type", RAW_INT, ENUM_API_TYPE}, {"globalTid"}, {"connectionId", RAW_KEY},
         {"name", RAW_NAME}}},
-    {"TASK", RAW_TASKS, task_rows, {
+    {"TASK", RAW_RUNS, task_rows, {
         {"startNs"}, {"endNs"}, {"deviceId"}, {"connectionId"}, {"globalTaskId"}, {"globalPid"}, {"taskType", RAW_NAME},
         {"contextId"}, {"streamId"}, {"taskId"}, {"modelId"}}, "TaskIndex", "startNs,globalTaskId"},
-    {"COMPUTE_TASK_INFO", RAW_TASKS, kernel_rows, {
+    {"COMPUTE_TASK_INFO", RAW_RUNS | RAW_SHAPES, kernel_rows, {
         {"name", RAW_NAME}, {"globalTaskId", RAW_KEY}, {"blockNum"}, {"mixBlockNum"}, {"taskType", RAW_NAME},
         {"opType", RAW_NAME}, {"inputFormats", RAW_NAME}, {"inputDataTypes", RAW_NAME}, {"inputShapes", RAW_NAME},
         {"outputFormats", RAW_NAME}, {"outputDataTypes", RAW_NAME}, {"outputShapes", RAW_NAME}, {"attrInfo", RAW_NAME},
         {"opState", RAW_NAME}, {"hf32Eligible", RAW_NAME}, {"gridDim", RAW_NAME}, {"blockDim", RAW_NAME}}},
-    {"COMMUNICATION_SCHEDULE_TASK_INFO", RAW_TASKS, kernel_rows, {
+    {"COMMUNICATION_SCHEDULE_TASK_INFO", RAW_RUNS, kernel_rows, {
         {"name", RAW_NAME}, {"globalTaskId", RAW_KEY}, {"taskType", RAW_NAME}, {"opType", RAW_NAME}}},
-    {"COMMUNICATION_OP", RAW_TASKS, operator_rows, {
+    {"COMMUNICATION_OP", RAW_OPERATORS, operator_rows, {
         {"opName", RAW_NAME}, {"startNs"}, {"endNs"}, {"connectionId"}, {"groupName", RAW_NAME}, {"opId", RAW_KEY},
         {"relay"}, {"retry"}, {"dataType", RAW_INT, ENUM_HCCL_DATA_TYPE}, {"algType", RAW_NAME}, {"count", RAW_NUMBER},
         {"opType", RAW_NAME}, {"deviceId"}, {"rankSize"}}},
-    {"COMMUNICATION_TASK_INFO", RAW_TASKS, transfer_rows, {
+    {"COMMUNICATION_TASK_INFO", RAW_OPERATORS, transfer_rows, {
         {"name", RAW_NAME}, {"globalTaskId"}, {"taskType", RAW_NAME}, {"planeId"}, {"groupName", RAW_NAME},
         {"notifyId"}, {"rdmaType", RAW_INT, ENUM_HCCL_RDMA_TYPE}, {"srcRank"}, {"dstRank"},
         {"transportType", RAW_INT, ENUM_HCCL_TRANSPORT_TYPE}, {"size"}, {"dataType", RAW_INT, ENUM_HCCL_DATA_TYPE},
         {"linkType", RAW_INT, ENUM_HCCL_LINK_TYPE}, {"opId"}, {"isMaster"}, {"bandwidth", RAW_REAL}},
         "CommunicationTaskIndex", "globalTaskId"},
-    {"MEMCPY_INFO", RAW_TASKS, copy_rows, {
+    {"MEMCPY_INFO", RAW_RUNS, copy_rows, {
         {"globalTaskId", RAW_NUMBER}, {"size", RAW_NUMBER}, {"memcpyOperation", RAW_NUMBER, ENUM_MEMCPY_OPERATION}}},
+    {"TASK_PMU_INFO", RAW_COUNTERS, counter_rows, {{"globalTaskId"}, {"name", RAW_NAME}, {"value", RAW_REAL}}},
     {"MSTX_EVENTS", RAW_MARKS, mark_rows, {
         {"startNs"}, {"endNs"}, {"eventType", RAW_INT, ENUM_MSTX_EVENT_TYPE}, {"rangeId"}, {"category"},
         {"message", RAW_NAME}, {"globalTid"}, {"endGlobalTid"}, {"domainId", RAW_NAME}, {"connectionId"}}},
