@@ -80,7 +80,8 @@ static struct arena_block *block_create(struct block_source *source, size_t size
         size += -size % HUGE_PAGE;
     struct arena_block *block = size < HUGE_PAGE ? heap_resize(NULL, size, 1)
                                 : source         ? source->map(source, size)
-                                                 : map_huge(size);
+                                                 : NULL;
+    block = block ? block : map_huge(size); /* the source may leave a block to us, and still unmaps it */
     block->next = NULL;
     block->capacity = size - sizeof *block;
     ASAN_POISON_MEMORY_REGION(block->bytes, block->capacity);

@@ -155,12 +155,12 @@ uint64_t machine_peak_memory_bytes(void)
     return line ? strtoull(line + strlen("VmHWM:"), NULL, 10) * 1024 : 0;
 }
 
-uint64_t machine_mapped_bytes(void)
+struct residence machine_residence(void)
 {
     char content[256], *at = content;
-    uint64_t pages = 0;
+    uint64_t bytes[3] = {0};
     if (read_small("/proc/self/statm", content, sizeof content))
-        for (int field = 0; field < 3; field++)
-            pages = strtoull(at, &at, 10);
-    return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+        for (size_t field = 0; field < COUNT_OF(bytes); field++)
+            bytes[field] = strtoull(at, &at, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
+    return (struct residence){bytes[1], bytes[2]};
 }

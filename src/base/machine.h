@@ -15,5 +15,9 @@ const char *machine_scratch_folder(void);
 int64_t clock_monotonic_ns(void);
 int64_t clock_cpu_ns(void);
 uint64_t machine_peak_memory_bytes(void);
-/* The pages of files that this process has in memory now, or 0 if the system does not tell. */
-uint64_t machine_mapped_bytes(void);
+
+/* What this process has in memory now, and how much of that is pages of files. Zeros if the system does not tell. */
+struct residence {
+    uint64_t all_bytes, mapped_bytes;
+};
+struct residence machine_residence(void);

@@ -8,3 +8,5 @@
 
 /* An arena of such memory, as are its children and temporaries. It is destroyed with `owner`. */
 struct arena *paged_arena(struct arena *owner, const char *scratch_folder, uint64_t budget_bytes);
+/* The same, but only for what is allocated once the whole process has grown to half of the budget. */
+struct arena *overflowing_arena(struct arena *owner, const char *scratch_folder, uint64_t budget_bytes);

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/machine.h"
 #include "base/names.h"
+#include "base/paging.h"
 
 /* Of --memory, what partials may take before they spill. Shards and partitions share the rest. */
 enum { PARTIALS_DIVISOR = 4 };
@@ -105,6 +106,7 @@ bool analysis_run(struct arena *arena, const struct analysis_request *request, s
     if (!check_ranks(arena, request, error))
         return false;
     const struct resources *resources = &request->resources;
+    arena = overflowing_arena(arena, resources->scratch_folder, resources->memory_bytes);
     struct run_context context = {
         request->job, request->capture, request->rank_list, *resources,
         store_create(arena, resources->memory_bytes / PARTIALS_DIVISOR, resources->scratch_folder)};

@@ -3,8 +3,13 @@
 
 #include "base/interrupt.h"
 #include "base/overlap.h"
+#include "base/paging.h"
 #include "coordinator/executor.h"
 #include "worker/cache.h"
+
+/* How large the ranks may be together that are read on further threads while storage is slow. For a large rank, large
+ * reads hide the wait, and another thread's fresh memory would cost more than it gains. */
+enum { WAITING_BYTES = 256 << 20 };
 
 struct thread_executor {
     struct executor executor;
@@ -52,16 +57,19 @@ static bool run(struct executor *executor, const struct wave *wave, const struct
         return true;
     /* Shards get half the memory, and one's columns take up to about half the size of its database. */
     size_t fitting = resources->memory_bytes / (shards[0].location->size_bytes + 1);
-    size_t most = MAX_OF(MIN_OF(MIN_OF(overlap_most_threads(resources->threads), count), fitting), (size_t)1);
+    size_t most = MIN_OF(overlap_most_threads(resources->threads),
+                         resources->threads + WAITING_BYTES / (shards[0].location->size_bytes + 1));
+    most = MAX_OF(MIN_OF(MIN_OF(most, count), fitting), (size_t)1);
     size_t at_once = MIN_OF(resources->threads, most);
-    struct arena *arena = arena_create();
+    struct arena *owner = arena_create();
+    struct arena *arena = overflowing_arena(owner, resources->scratch_folder, resources->memory_bytes);
     struct batch batch = {wave, shards, receiver, ARENA_ARRAY(arena, struct workplace, most), false, error};
     struct cache *cache = cache_open(arena, resources, wave);
     for (size_t i = 0; i < most; i++)
         batch.workplaces[i] = (struct workplace){arena_child(arena), resources->threads / at_once,
                                                  resources->scratch_folder, cache, arena_child(arena)};
     overlap_for(at_once, most, count, run_shard, &batch);
-    arena_destroy(arena);
+    arena_destroy(owner);
     return !batch.failed;
 }
 

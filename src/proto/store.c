@@ -57,7 +57,7 @@ struct store *store_create(struct arena *arena, uint64_t budget_bytes, const cha
 {
     struct store *store = ARENA_NEW(arena, struct store);
     *store = (struct store){
-        .arena = arena_create(), .budget_bytes = budget_bytes, .scratch_folder = scratch_folder, .fd = -1};
+        .arena = arena_temporary(arena), .budget_bytes = budget_bytes, .scratch_folder = scratch_folder, .fd = -1};
     pthread_mutex_init(&store->lock, NULL);
     arena_defer(arena, destroy, store);
     return store;
@@ -145,7 +145,7 @@ bool store_settle(struct store *store, struct error *error)
 void store_release_pages(const struct store *store)
 {
     enum { LEAST_BYTES = 16 << 20 }; /* about twice what the program's own code takes */
-    if (!store->mapping_count || machine_mapped_bytes() < MAX_OF(store->budget_bytes, (uint64_t)LEAST_BYTES))
+    if (!store->mapping_count || machine_residence().mapped_bytes < MAX_OF(store->budget_bytes, (uint64_t)LEAST_BYTES))
         return;
     for (size_t i = 0; i < store->mapping_count; i++)
         madvise(store->mappings[i].start, store->mappings[i].size, MADV_DONTNEED);

@@ -157,7 +157,7 @@ bool reduce_fold(struct reducer *reducer, const char *name, partition_folder *fo
     work.scratch = ARENA_ARRAY(arena, struct arena *, threads);
     work.kept = ARENA_ARRAY(arena, struct arena *, threads);
     for (size_t thread = 0; thread < threads; thread++) {
-        work.scratch[thread] = arena_create();
+        work.scratch[thread] = arena_temporary(arena);
         work.kept[thread] = arena_child(arena);
     }
     parallel_for(threads, work.count, combine_partition, &work);
@@ -217,7 +217,7 @@ void reduce_result(struct reducer *reducer, const struct result_spec *spec, cons
                    result_of_table(spec, table_select(reducer->arena, table, NULL)));
 }
 
-enum { SORTED_BATCH_ROWS = 4096 };
+enum { SORTED_BATCH_ROWS = 1024 }; /* each may map 64 KiB of the spill file */
 
 struct sorted_stream {
     struct stream stream;
@@ -247,7 +247,7 @@ void reduce_pass_sorted(struct reducer *reducer, const struct result_spec *spec,
     sorted->stream = find_stream(reducer, name);
     if (!stream->row_count)
         return;
-    struct arena *scratch = arena_create();
+    struct arena *scratch = arena_temporary(reducer->arena);
     const struct table *model = packed_new_table(scratch, stream->pieces[0].table, 0);
     size_t column = (size_t)(table_column(model, key + (*key == '-')) - model->columns);
     struct table *keys = NULL;

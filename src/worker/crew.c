@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/interrupt.h"
+#include "base/paging.h"
 #include "worker/cache.h"
 #include "worker/listing.h"
 #include "worker/orders.h"
@@ -145,7 +146,9 @@ static void remove_assignment(struct crew *crew, struct assignment *assignment)
 static void *work(void *argument)
 {
     struct crew *crew = argument;
-    struct arena *arena = arena_create(), *map_arena = arena_create();
+    struct arena *owner = arena_create();
+    struct arena *arena = overflowing_arena(owner, crew->resources.scratch_folder, crew->resources.memory_bytes);
+    struct arena *map_arena = arena_temporary(arena);
     pthread_mutex_lock(&crew->lock);
     while (!crew->is_stopping) {
         struct assignment *assignment = next_assignment(crew);
@@ -172,7 +175,7 @@ static void *work(void *argument)
     pthread_cond_broadcast(&crew->has_news);
     pthread_mutex_unlock(&crew->lock);
     arena_destroy(map_arena);
-    arena_destroy(arena);
+    arena_destroy(owner);
     return NULL;
 }
 

@@ -202,7 +202,7 @@ static const char *explain(const struct inquiry *inquiry)
 
 const char *history_explain(struct reducer *reducer, struct arrival slow, struct arrival fast, bool as_peer)
 {
-    struct inquiry inquiry = {reducer, arena_create(), slow, fast, as_peer, fast.end_ns - slow.end_ns};
+    struct inquiry inquiry = {reducer, arena_temporary(reducer->arena), slow, fast, as_peer, fast.end_ns - slow.end_ns};
     const char *reason = arena_strdup(reducer->arena, explain(&inquiry));
     arena_destroy(inquiry.arena);
     return reason;

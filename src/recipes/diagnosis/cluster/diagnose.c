@@ -104,7 +104,7 @@ static bool conclude(struct reducer *reducer)
     struct cases cases = state->cases;
     struct scenario unchanged = {0}, absent_on_time = {.has_absent_on_time = true};
     struct waits waits = {0};
-    struct arena *scratch = arena_create();
+    struct arena *scratch = arena_temporary(reducer->arena);
     struct window window;
     for (struct window_cursor cursor = {0}; !interrupt_pending() && window_next(cluster, &cursor, scratch, &window);
          arena_reset(scratch)) {
