@@ -37,9 +37,10 @@ bool roots_admit(struct arena *arena, const struct roots *roots, const char *pat
         if (lies_below(real, root) || (roots->follows_links && lies_below(path, root)))
             return true;
     }
+    const char *owner = roots->owner ? roots->owner : "worker";
     if (strcmp(real, path) != 0)
-        return error_set(error, "%s leads to %s, outside the worker's roots (see its --follow_links)", path, real);
-    return error_set(error, "%s is outside the worker's roots", path);
+        return error_set(error, "%s leads to %s, outside the %s's roots (see its --follow_links)", path, real, owner);
+    return error_set(error, "%s is outside the %s's roots", path, owner);
 }
 
 /* A link to a folder within the roots is walked too, since that folder may hold links of its own. */

@@ -7,6 +7,7 @@ struct roots {
     const char *const *folders; /* absolute */
     size_t count;
     bool follows_links; /* a link below a root may lead out of the roots */
+    const char *owner;  /* for messages; NULL for a worker */
 };
 
 /* The path need not exist. */

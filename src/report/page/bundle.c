@@ -21,3 +21,4 @@
 #endif
 
 BUNDLE(report)
+BUNDLE(serve)

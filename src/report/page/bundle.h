@@ -3,3 +3,4 @@
 
 /* A whole HTML document. NULL in a build that was made without Node.js. */
 const char *bundled_report_page(void);
+const char *bundled_serve_page(void);
