@@ -44,6 +44,15 @@ struct rank *rank_of_source(struct reading *reading, const struct location *loca
     return rank;
 }
 
+static struct source *open_raw(struct rank *rank, struct error *error)
+{
+    struct source *source = raw_source_open(rank->reading, rank->location, error);
+    for (size_t i = 0; source && i < rank->table_count; i++)
+        if (rank->tables[i]->expecters)
+            raw_source_expect(source, rank->tables[i]->name, rank->tables[i]->fields, rank->tables[i]->field_count);
+    return source;
+}
+
 static struct source *open_main(struct rank *rank, struct error *error)
 {
     const struct location *location = rank->location;
@@ -56,7 +65,7 @@ static struct source *open_main(struct rank *rank, struct error *error)
     else if (location->form == FORM_TEXT)
         return text_source_open(rank->reading, location, error);
     else
-        return raw_source_open(rank->reading, location, error);
+        return open_raw(rank, error);
     return NULL;
 }
 
@@ -66,7 +75,7 @@ static struct source *open_source(struct rank *rank, bool is_analysis, struct er
     if (!lazy->source && !lazy->failure) {
         lazy->source = !is_analysis               ? open_main(rank, error)
                        : rank->location->analysis ? database_source_open(rank->reading, rank->location->analysis, error)
-                                                  : raw_source_open(rank->reading, rank->location, error);
+                                                  : open_raw(rank, error);
         lazy->failure = lazy->source ? NULL : arena_copy(rank->reading->arena, error, 1, sizeof *error);
     }
     if (lazy->failure)

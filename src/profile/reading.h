@@ -17,7 +17,6 @@ struct reading {
     struct read_counts counts;
     const char **notes;
     size_t note_count;
-    uint64_t memory_bytes;            /* that this rank may take; 0 for any amount */
     const _Atomic bool *is_cancelled; /* by another thread; may be NULL */
 };
 

@@ -69,7 +69,10 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
                partial_sink *sink, void *context, struct error *error)
 {
     struct reading reading = {workplace->arena, workplace->threads, workplace->scratch_folder};
-    struct rank *profile = rank_open(&reading, shard->location);
+    struct location own = *shard->location; /* raw records are decoded only for the devices that it lists */
+    if (shard->piece)
+        own.devices = (struct rank_set){own.devices.items + shard->piece - 1, 1};
+    struct rank *profile = rank_open(&reading, &own);
     /* What follows a task that writes sees files that the fingerprint has not. */
     uint64_t writing = shard->tasks & wave_writing_tasks(wave);
     uint64_t cacheable = workplace->cache ? shard->tasks & ((writing & -writing) - 1) : 0;

@@ -1,9 +1,8 @@
 #include "profile/raw/source.h"
 
-#include "profile/db/scan.h"
+#include "profile/raw/collect.h"
 #include "profile/raw/derived.h"
 #include "profile/raw/stages.h"
-#include "profile/raw/tables.h"
 #include "profile/raw/torch_api.h"
 
 struct raw_source {
@@ -11,126 +10,56 @@ struct raw_source {
     struct raw_capture *capture;
     struct derived derived;
     struct error *failure;
+    struct raw_capture as_opened;
+    bool has_expectations, expects_shapes;
 };
 
-/* How a wanted column comes from a row. */
-struct pick {
-    const struct raw_column *column;
-    size_t cell, minus; /* the second is SIZE_MAX unless it is a duration */
-    bool is_named;
-    union cell *cells;
-};
-
-struct collector {
-    struct raw_rows rows;
-    struct raw_capture *capture;
-    struct pick *picks;
-    size_t pick_count, row_count;
-};
-
-static void count_row(struct raw_rows *rows, const union cell *cells)
+static const struct raw_table *find_table(const char *name)
 {
-    (void)cells;
-    ((struct collector *)rows)->row_count++;
+    for (const struct raw_table *table = RAW_TABLES; table->name; table++)
+        if (!strcmp(table->name, name))
+            return table;
+    return NULL;
 }
 
-static void collect_row(struct raw_rows *rows, const union cell *cells)
+static unsigned parts_for(const struct raw_table *table, const struct field *fields, size_t count)
 {
-    struct collector *collector = (struct collector *)rows;
-    for (const struct pick *pick = collector->picks; pick < collector->picks + collector->pick_count; pick++) {
-        union cell cell = cells[pick->cell];
-        if (pick->minus != SIZE_MAX)
-            cell.i = difference_of(cell.i, cells[pick->minus].i);
-        else if (pick->is_named && pick->column->type == RAW_NAME)
-            cell.t = raw_text(collector->capture, (name_id)cell.i);
-        pick->cells[collector->row_count] = cell;
-    }
-    collector->row_count++;
+    bool needs_shapes = strcmp(table->name, "COMPUTE_TASK_INFO") != 0;
+    for (const struct field *field = fields; field < fields + count; field++)
+        needs_shapes |= strstr(field->name, "input") || strstr(field->name, "output") || strstr(field->name, "attr");
+    return table->parts & ~(needs_shapes ? 0 : (unsigned)RAW_SHAPES);
 }
 
-static size_t find_column(const struct raw_table *table, const char *name)
+void raw_source_expect(struct source *source, const char *name, const struct field *fields, size_t count)
 {
-    for (size_t i = 0; name && table->columns[i].name; i++)
-        if (!strcmp(table->columns[i].name, name))
-            return i;
-    return SIZE_MAX;
+    struct raw_source *self = (struct raw_source *)source;
+    const struct raw_table *table = find_table(name);
+    self->has_expectations = true;
+    self->expects_shapes |= table && parts_for(table, fields, count) & RAW_SHAPES;
 }
 
-static bool plan_pick(const struct raw_table *table, const struct field *field, struct pick *pick)
+/* The names stay, so that every id that was given out holds. */
+static void forget_rows(struct raw_source *self)
 {
-    *pick = (struct pick){NULL, find_column(table, field->name), SIZE_MAX};
-    /* blockDim was blockNum's name before it became that of a column which these chips leave empty. */
-    if (!strcmp(field->name, "blockDim") ? field->type != COLUMN_TEXT : pick->cell == SIZE_MAX)
-        pick->cell = find_column(table, source_other_name(field->name));
-    if (!strcmp(field->name, DURATION_COLUMN)) {
-        pick->cell = find_column(table, "endNs");
-        pick->minus = find_column(table, "startNs");
-    }
-    if (pick->cell == SIZE_MAX)
-        return false;
-    pick->column = &table->columns[pick->cell];
-    pick->is_named = field->type == COLUMN_TEXT && (pick->column->type == RAW_NAME || pick->column->names);
-    return true;
+    struct raw_capture *capture = self->capture;
+    self->as_opened.names = capture->names;
+    *capture = self->as_opened;
+    capture->devices.items =
+        arena_copy(capture->arena, capture->devices.items, capture->devices.count, sizeof *capture->devices.items);
 }
 
-static enum column_type type_of(const struct raw_column *column)
-{
-    return column->type == RAW_TEXT ? COLUMN_TEXT : column->type == RAW_REAL ? COLUMN_REAL : COLUMN_INT;
-}
-
-static void name_values(struct arena *arena, const struct pick *pick, size_t row_count)
-{
-    size_t count = 0;
-    while (pick->column->names[count].name)
-        count++;
-    const struct text **names = ARENA_ZEROS(arena, const struct text *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        names[i] = text_of(arena, pick->column->names[i].name);
-    for (size_t row = 0; row < row_count; row++) {
-        size_t i = 0;
-        while (i < count && pick->column->names[i].value != pick->cells[row].i)
-            i++;
-        pick->cells[row].t = names[i];
-    }
-}
-
+/* Shapes come only with the launches. Where they were not expected, and are wanted after all, that join is redone. */
 static bool decode(struct raw_source *self, unsigned parts, struct error *error)
 {
-    parts |= parts & ~(RAW_APIS | RAW_MARKS | RAW_FREQUENCIES) ? RAW_SHAPES : 0;
+    if (raw_with_dependencies(parts) & RAW_RUNS && (self->expects_shapes || !self->has_expectations))
+        parts |= RAW_SHAPES;
+    if (parts & RAW_SHAPES && (self->capture->loaded & (RAW_RUNS | RAW_SHAPES)) == RAW_RUNS)
+        forget_rows(self);
     if (!self->failure && !raw_decode(self->capture, parts, error))
         self->failure = arena_copy(self->capture->arena, error, 1, sizeof *error);
     if (self->failure)
         *error = *self->failure;
     return !self->failure;
-}
-
-static size_t count_rows(struct raw_source *self, const struct raw_table *table)
-{
-    struct collector counter = {{count_row, self->capture->arena}};
-    table->produce(self->capture, table, &counter.rows);
-    return counter.row_count;
-}
-
-static struct table *collect(struct raw_source *self, const struct raw_table *table, size_t row_count,
-                             const struct field *fields, size_t count)
-{
-    struct arena *arena = self->capture->arena;
-    struct collector collector = {{collect_row, arena}, self->capture, ARENA_ARRAY(arena, struct pick, count)};
-    struct table *whole = table_with_rows(arena, table->name, row_count);
-    struct field *kept = ARENA_ARRAY(arena, struct field, count);
-    for (const struct field *field = fields; field < fields + count; field++) {
-        struct pick *pick = &collector.picks[collector.pick_count];
-        if (!plan_pick(table, field, pick))
-            continue;
-        pick->cells = table_add_column(whole, field->key, pick->is_named ? COLUMN_TEXT : type_of(pick->column), NULL);
-        kept[collector.pick_count++] = (struct field){field->key, field->type, field->key};
-    }
-    table->produce(self->capture, table, &collector.rows);
-    for (const struct pick *pick = collector.picks; pick < collector.picks + collector.pick_count; pick++)
-        if (pick->is_named && pick->column->names)
-            name_values(arena, pick, row_count);
-    self->capture->reading->counts.rows += row_count;
-    return source_project(arena, whole, kept, collector.pick_count);
 }
 
 static struct table *lacking(const char *name, struct error *error)
@@ -154,8 +83,8 @@ static struct table *project_derived(const struct raw_source *self, const struct
     return table;
 }
 
-static struct table *read_table(struct source *source, const char *name, const struct field *fields, size_t count,
-                                struct error *error)
+static struct table *stream_table(struct source *source, const char *name, const struct field *fields, size_t count,
+                                  struct batch_sink *sink, struct error *error)
 {
     struct raw_source *self = (struct raw_source *)source;
     const struct derived_table *derived = derived_find(&self->derived, name);
@@ -166,16 +95,23 @@ static struct table *read_table(struct source *source, const char *name, const s
             return NULL;
         return whole->row_count ? project_derived(self, whole, fields, count) : lacking(name, error);
     }
-    const struct raw_table *table = RAW_TABLES;
-    while (table->name && strcmp(table->name, name) != 0)
-        table++;
-    if (table->name && !decode(self, table->parts, error))
+    const struct raw_table *table = find_table(name);
+    if (!table)
+        return lacking(name, error);
+    if (!decode(self, parts_for(table, fields, count), error))
         return NULL;
     const struct derived_table *torch = derived_find(&self->derived, "PYTORCH_API");
     if (torch && !strcmp(name, "STRING_IDS") && !derived_read(&self->derived, torch, error)) /* which adds to them */
         return NULL;
-    size_t row_count = table->name ? count_rows(self, table) : 0;
-    return row_count ? collect(self, table, row_count, fields, count) : lacking(name, error);
+    size_t row_count;
+    struct table *rest = raw_collect(self->capture, table, fields, count, sink, &row_count, error);
+    return row_count || !rest ? rest : lacking(name, error);
+}
+
+static struct table *read_table(struct source *source, const char *name, const struct field *fields, size_t count,
+                                struct error *error)
+{
+    return stream_table(source, name, fields, count, NULL, error);
 }
 
 static void describe_column(struct table *columns, const char *table, const char *name, enum column_type type)
@@ -194,10 +130,11 @@ static struct table *describe(struct source *source, struct error *error)
         return NULL;
     struct table *columns = table_new(self->capture->arena, "columns", "table:text, column:text, type:text");
     for (const struct raw_table *table = RAW_TABLES; table->name; table++) {
-        size_t count =
-            !derived_find(&self->derived, table->name) && count_rows(self, table) ? raw_column_count(table) : 0;
+        size_t count = !derived_find(&self->derived, table->name) && raw_row_count(self->capture, table)
+                           ? raw_column_count(table)
+                           : 0;
         for (size_t i = 0; i < count; i++)
-            describe_column(columns, table->name, table->columns[i].name, type_of(&table->columns[i]));
+            describe_column(columns, table->name, table->columns[i].name, raw_column_type(&table->columns[i]));
     }
     for (const struct derived_table *derived = DERIVED_TABLES; derived->name; derived++) {
         if (!derived_find(&self->derived, derived->name))
@@ -243,7 +180,13 @@ struct source *raw_source_open(struct reading *reading, const struct location *l
         return NULL;
     bool is_pytorch = location->layout == LAYOUT_PYTORCH;
     capture->rank = is_pytorch && location->has_rank_id ? location->rank : -1;
+    for (size_t i = 0; location->devices.count && i < capture->devices.count; i++)
+        capture->devices.items[i].is_left_out = !rank_set_has(location->devices, capture->devices.items[i].id);
     struct raw_source *self = ARENA_NEW(reading->arena, struct raw_source);
-    *self = (struct raw_source){{read_table, describe}, capture, {capture, is_pytorch ? location->path : NULL}};
+    *self = (struct raw_source){{read_table, describe, stream_table},
+                                capture,
+                                {capture, is_pytorch ? location->path : NULL},
+                                .as_opened = *capture};
+    forget_rows(self); /* which leaves the devices of `as_opened` untouched from here on */
     return &self->source;
 }

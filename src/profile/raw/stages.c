@@ -157,7 +157,7 @@ static const struct step STEPS[] = {
     {RAW_EVERYTHING, NOTES, 0, .join = gather_notes},
 };
 
-static unsigned with_dependencies(unsigned parts)
+unsigned raw_with_dependencies(unsigned parts)
 {
     parts |= parts & RAW_OVERLAPS ? RAW_OPERATORS : 0;
     parts |= parts & (RAW_OPERATORS | RAW_SHAPES | RAW_COUNTERS) ? RAW_RUNS : 0;
@@ -200,7 +200,7 @@ static void release_decoding(void *decoding)
 
 void raw_add_stages(struct flow *flow, struct raw_capture *capture, unsigned parts)
 {
-    parts = with_dependencies(parts) & ~capture->loaded;
+    parts = raw_with_dependencies(parts) & ~capture->loaded;
     if (parts & RAW_SHAPES && !(parts & RAW_RUNS))
         fatal("the shapes of %s are wanted after its launches were joined without them", capture->path);
     capture->loaded |= parts;

@@ -13,8 +13,9 @@ static const struct flag FLAGS[] = {
     {0},
 };
 
-static const struct need OPERATORS = {
-    "COMMUNICATION_OP", "OpName=opName:text, OpType=opType:text, GroupName=groupName:text, durationNs", STEP_STARTS_IN};
+static const struct need OPERATORS = {"COMMUNICATION_OP",
+                                      "OpName=opName:text, OpType=opType:text, GroupName=groupName:text, durationNs",
+                                      STEP_STARTS_IN, .by_device = true};
 
 static const struct result_spec ALL_RANKS = {
     "HcclAllRankStats", "all_stats.csv", "Each type of collective, over all ranks.", {CHART_BAR, "OpType", "SumNs"}};
@@ -34,10 +35,9 @@ static const struct result_spec TOP_COLLECTIVES = {
 static const struct result_spec GROUPS = {"HcclGroupNameMap", "group_name_map.csv",
                                           "Each group, the id by which operator names refer to it, and its ranks."};
 
-static bool map(struct mapper *mapper)
+static bool emit_rank(struct mapper *mapper, struct table *operators)
 {
     struct arena *arena = mapper->arena;
-    struct table *operators = map_read(mapper, &OPERATORS);
     table_add_constant(operators, "Rank", INT(mapper->rank));
 
     const struct table *typed = table_drop_nulls(arena, operators, "OpType");
@@ -52,6 +52,20 @@ static bool map(struct mapper *mapper)
     const struct table *members = table_distinct(arena, table_select(arena, operators, "GroupName, Rank"), "GroupName");
     map_emit(mapper, "members", table_drop_nulls(arena, members, "GroupName"));
     return true;
+}
+
+static bool map(struct mapper *mapper)
+{
+    struct table *operators = map_read(mapper, &OPERATORS);
+    if (!operators || !mapper->devices.is_piece)
+        return operators && emit_rank(mapper, operators);
+    map_emit(mapper, "operators", operators);
+    return true;
+}
+
+static bool join(struct mapper *mapper)
+{
+    return emit_rank(mapper, table_select(mapper->arena, table_list_find(mapper->inputs, "operators"), NULL));
 }
 
 static struct table *describe_types(struct arena *arena, const struct table *types, const void *unused)
@@ -152,5 +166,5 @@ const struct recipe hccl_sum_recipe = {
     .folder = "HcclSum",
     .flags = FLAGS,
     .results = {&ALL_RANKS, &PER_RANK, &TOP_NAMES, &TOP_COLLECTIVES, &GROUPS},
-    .rounds = {{{&OPERATORS}, map, reduce}},
+    .rounds = {{{&OPERATORS}, map, reduce, .join = join}},
 };
