@@ -31,8 +31,9 @@ const char *job_result(struct arena *arena, const struct served_job *job, const 
 
 static char **command_for(struct arena *arena, const struct server_options *options, const struct served_job *job)
 {
-    const char *const first[] = {options->program, "report", "-d", job_subject(arena, job), "-o", path_join(arena, job->folder, "output"),
-                                 "--scratch", job->folder};
+    const char *const first[] = {
+        options->program, "report",   "-d", job_subject(arena, job), "-o", path_join(arena, job->folder, "output"),
+        "--scratch",      job->folder};
     const char **words = NULL;
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(first); i++)
@@ -60,8 +61,8 @@ static char **environment_with(struct arena *arena, char *variable)
 static _Noreturn void become(char **words, char **environment, const char *log, pid_t parent)
 {
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC), log_fd = open(log, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent && !setpgid(0, 0) && dup2(nothing, STDIN_FILENO) >= 0 &&
-        dup2(nothing, STDOUT_FILENO) >= 0 && dup2(log_fd, STDERR_FILENO) >= 0)
+    if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent && !setpgid(0, 0) &&
+        dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0 && dup2(log_fd, STDERR_FILENO) >= 0)
         execve(words[0], words, environment);
     _exit(CANNOT_RUN);
 }
@@ -124,7 +125,8 @@ void child_run_poll(struct child_run *analysis, const struct served_job *job)
         analysis->messages = arena_printf(arena, "the analysis exited with %d, and left no report", code);
 }
 
-/* All that it writes is in the job's folder or in the cache, whose entries appear whole, so it needs no time to tidy. */
+/* All that it writes is in the job's folder or in the cache, whose entries appear whole, so it needs no time to tidy.
+ */
 void child_run_end(struct child_run *analysis)
 {
     if (analysis->pid) {

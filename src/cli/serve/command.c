@@ -55,11 +55,12 @@ static bool options_from_flags(const struct invocation *invocation, struct serve
 {
     struct arena *arena = invocation->arena;
     const struct settings *flags = &invocation->flags;
-    *options = (struct server_options){.token = random_hex(arena, TOKEN_BYTES),
-                                       .most_upload_bytes = (uint64_t)settings_int(flags, "max_upload"),
-                                       .most_jobs = (size_t)settings_int(flags, "max_jobs"),
-                                       .expire_ns = MIN_OF(settings_int(flags, "expire"), LONGEST_EXPIRY_S) * 1000000000,
-                                       .program = path_resolve(arena, "/proc/self/exe")};
+    *options =
+        (struct server_options){.token = random_hex(arena, TOKEN_BYTES),
+                                .most_upload_bytes = (uint64_t)settings_int(flags, "max_upload"),
+                                .most_jobs = (size_t)settings_int(flags, "max_jobs"),
+                                .expire_ns = MIN_OF(settings_int(flags, "expire"), LONGEST_EXPIRY_S) * 1000000000,
+                                .program = path_resolve(arena, "/proc/self/exe")};
     if (!options->program)
         return error_errno(error, errno, "cannot find this program's own file");
     if (settings_int(flags, "port") > UINT16_MAX)
@@ -81,7 +82,8 @@ static enum exit_code run_serve(struct invocation *invocation)
     struct http *http;
     uint16_t port = (uint16_t)settings_int(&invocation->flags, "port");
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, the analyses' exit codes would be lost */
-    if (!options_from_flags(invocation, &options, &error) || !(http = http_start(invocation->arena, &site, &port, &error)))
+    if (!options_from_flags(invocation, &options, &error) ||
+        !(http = http_start(invocation->arena, &site, &port, &error)))
         return command_fail(&error);
     printf("http://127.0.0.1:%u/?token=%s\n", port, options.token);
     terminal_message(MESSAGE_NOTE,

@@ -20,9 +20,9 @@ struct exchange {
 };
 
 /* False if the request is refused already, so that its body need not be read. */
-bool exchange_begin(struct exchange *exchange, const struct head *head);
+bool exchange_begin(struct exchange *self, const struct head *head);
 /* False if the connection should be closed. */
-bool exchange_receive(struct exchange *exchange, const char *bytes, size_t size);
-void exchange_answer(struct exchange *exchange);
+bool exchange_receive(struct exchange *self, const char *bytes, size_t size);
+void exchange_answer(struct exchange *self);
 /* However it ended. */
-void exchange_end(struct exchange *exchange);
+void exchange_end(struct exchange *self);

@@ -23,10 +23,11 @@ const char *random_hex(struct arena *arena, size_t bytes)
 
 static json_t *job_as_json(struct arena *arena, const struct served_job *job)
 {
-    json_t *upload = !job->is_upload ? json_null()
-                                     : json_pack("{s:I, s:I, s:I, s:I}", "files", (json_int_t)job->files, "bytes",
-                                                 (json_int_t)job->bytes, "files_received", (json_int_t)job->files_received,
-                                                 "bytes_received", (json_int_t)job->bytes_received);
+    json_t *upload = !job->is_upload
+                         ? json_null()
+                         : json_pack("{s:I, s:I, s:I, s:I}", "files", (json_int_t)job->files, "bytes",
+                                     (json_int_t)job->bytes, "files_received", (json_int_t)job->files_received,
+                                     "bytes_received", (json_int_t)job->bytes_received);
     json_t *progress = json_pack("{s:I, s:I, s:I}", "pass", (json_int_t)job->progress.wave, "ranks",
                                  (json_int_t)job->progress.total, "ranks_done", (json_int_t)job->progress.done);
     return json_pack("{s:s, s:o, s:s, s:o, s:o, s:b, s:o}", "id", job->id, "name", json_of_string(arena, job->name),

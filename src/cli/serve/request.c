@@ -15,14 +15,10 @@ enum { MOST_NAME_BYTES = 1024, DEEPEST = 32 };
 static const struct {
     const char *method, *pattern;
 } ROUTES[] = {
-    [ROUTE_START_PAGE] = {"GET", "/"},
-    [ROUTE_LIST_JOBS] = {"GET", JOBS},
-    [ROUTE_CREATE_JOB] = {"POST", JOBS},
-    [ROUTE_SHOW_JOB] = {"GET", JOBS "/:"},
-    [ROUTE_DELETE_JOB] = {"DELETE", JOBS "/:"},
-    [ROUTE_PUT_FILE] = {"PUT", JOBS "/:/files/*"},
-    [ROUTE_REPORT] = {"GET", JOBS "/:/report"},
-    [ROUTE_TIMELINE] = {"GET", JOBS "/:/timeline"},
+    [ROUTE_START_PAGE] = {"GET", "/"},          [ROUTE_LIST_JOBS] = {"GET", JOBS},
+    [ROUTE_CREATE_JOB] = {"POST", JOBS},        [ROUTE_SHOW_JOB] = {"GET", JOBS "/:"},
+    [ROUTE_DELETE_JOB] = {"DELETE", JOBS "/:"}, [ROUTE_PUT_FILE] = {"PUT", JOBS "/:/files/*"},
+    [ROUTE_REPORT] = {"GET", JOBS "/:/report"}, [ROUTE_TIMELINE] = {"GET", JOBS "/:/timeline"},
 };
 
 /* Any port will do, since a tunnel's end may have another. A name that merely resolves to loopback will not. */
@@ -203,8 +199,9 @@ bool order_parse(const char *body, size_t size, struct job_order *order, struct 
         *order = (struct job_order){NULL, arena_strdup(reply->arena, text), (uint64_t)files, (uint64_t)bytes};
     json_decref(json);
     if (!order->name)
-        return reply_refuse(reply, REFUSE_BAD_REQUEST,
-                            "the body must be {\"path\": PATH} or {\"name\": NAME, \"files\": COUNT, \"bytes\": TOTAL}");
+        return reply_refuse(
+            reply, REFUSE_BAD_REQUEST,
+            "the body must be {\"path\": PATH} or {\"name\": NAME, \"files\": COUNT, \"bytes\": TOTAL}");
     return order->files <= MOST_FILES ||
            reply_refuse(reply, REFUSE_TOO_LARGE, "an upload may have at most %d files", MOST_FILES);
 }

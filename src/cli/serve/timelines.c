@@ -65,7 +65,8 @@ static const char *recorded_path(struct arena *arena, const struct served_job *j
     sqlite3_stmt *query = NULL;
     const char *path = NULL;
     if (!sqlite3_open_v2(job_result(arena, job, RESULTS_DATABASE), &database, SQLITE_OPEN_READONLY, NULL) &&
-        !sqlite3_prepare_v2(database, "SELECT path FROM RunRanks WHERE rank = ? AND path IS NOT NULL", -1, &query, NULL) &&
+        !sqlite3_prepare_v2(database, "SELECT path FROM RunRanks WHERE rank = ? AND path IS NOT NULL", -1, &query,
+                            NULL) &&
         !sqlite3_bind_int64(query, 1, rank) && sqlite3_step(query) == SQLITE_ROW)
         path = arena_strdup(arena, (const char *)sqlite3_column_text(query, 0));
     sqlite3_finalize(query);

@@ -31,7 +31,8 @@ static bool refuse_for(int failure, struct reply *reply)
 {
     if (failure == EEXIST || failure == ENOTDIR)
         return reply_refuse(reply, REFUSE_CONFLICT, "the job has a file or a folder of this name already");
-    return reply_refuse(reply, failure == ENOSPC || failure == EDQUOT || failure == EFBIG ? REFUSE_NO_SPACE : REFUSE_FAILED,
+    return reply_refuse(reply,
+                        failure == ENOSPC || failure == EDQUOT || failure == EFBIG ? REFUSE_NO_SPACE : REFUSE_FAILED,
                         "cannot store the file in the server's --scratch folder: %s", strerror(failure));
 }
 

@@ -7,7 +7,7 @@
 #include "base/machine.h"
 #include "output/notify/attempt.h"
 
-enum { MOST_ATTEMPTS = 10, LONGEST_WAIT_S = 300, LONGEST_TIMEOUT_S = 3600, NAP_NS = 20000000 };
+enum { MOST_ATTEMPTS = 10, LONGEST_WAIT_S = 600, LONGEST_TIMEOUT_S = 3600, NAP_NS = 20000000 };
 
 const char *const CHANNEL_KINDS[] = {"json", "slack", "feishu", "dingtalk", "wecom", "command", NULL};
 
@@ -39,7 +39,7 @@ bool channel_check(const struct channel *channel, const char **field, struct err
         {"secret", channel->secret && !*channel->secret, "cannot sign with an empty secret"},
         {"attempts", channel->attempts < 1 || channel->attempts > MOST_ATTEMPTS, "makes from 1 to 10 attempts"},
         {"backoff_s", !(channel->backoff_s >= 0 && channel->backoff_s <= LONGEST_WAIT_S),
-         "waits from 0 to 300 seconds between attempts"},
+         "waits from 0 to 600 seconds between attempts"},
         {"timeout_s", !(channel->timeout_s > 0 && channel->timeout_s <= LONGEST_TIMEOUT_S),
          "needs a timeout of more than 0 and at most 3600 seconds"},
     };

@@ -15,7 +15,7 @@ async function walk(entry: FileSystemEntry, found: Picked[]): Promise<void> {
   // A reader gives a folder's entries in batches, of 100 in Chromium, and then an empty one.
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const nextBatch = () => new Promise<FileSystemEntry[]>((done, fail) => reader.readEntries(done, fail));
-  for (let batch; (batch = await nextBatch()).length; ) await Promise.all(batch.map((child) => walk(child, found)));
+  for (let batch; (batch = await nextBatch()).length;) await Promise.all(batch.map((child) => walk(child, found)));
 }
 
 /** Call it within the event: afterwards the browser empties the transfer. */

@@ -5,7 +5,10 @@ export const say = phrases({
   lead: ["Give the profiles of its ranks, and get a report.", "提供各 rank 的性能数据，即可生成报告。"],
   fromHere: ["From this computer", "从本机上传"],
   drop: ["Drop a folder, files or an archive here", "将文件夹、文件或压缩包拖到此处"],
-  dropLimit: ["zip, tar, tar.gz, tar.xz, tar.zst or tar.bz2 · up to {0}", "zip、tar、tar.gz、tar.xz、tar.zst 或 tar.bz2 · 最大 {0}"],
+  dropLimit: [
+    "zip, tar, tar.gz, tar.xz, tar.zst or tar.bz2 · up to {0}",
+    "zip、tar、tar.gz、tar.xz、tar.zst 或 tar.bz2 · 最大 {0}",
+  ],
   chooseFolder: ["Choose a folder", "选择文件夹"],
   chooseFiles: ["Choose files", "选择文件"],
   fromServer: ["Already on the server", "已在服务器上"],
@@ -14,7 +17,10 @@ export const say = phrases({
   roots: ["It is read where it lies, and must be below:", "数据就地读取，且须位于以下目录中："],
   jobs: ["Analyses", "分析任务"],
   noJobs: ["None yet.", "暂无任务。"],
-  expiry: ["Each is deleted {0} after its last use, or when the server stops.", "任务在最后一次使用的 {0}后或服务器停止时删除。"],
+  expiry: [
+    "Each is deleted {0} after its last use, or when the server stops.",
+    "任务在最后一次使用的 {0}后或服务器停止时删除。",
+  ],
   hours: ["{0} h", "{0} 小时"],
   minutes: ["{0} min", "{0} 分钟"],
   seconds: ["{0} s", "{0} 秒"],
@@ -48,7 +54,10 @@ export const explain = vocabulary({
   foreign_site: ["Open this page through 127.0.0.1 or localhost.", "请通过 127.0.0.1 或 localhost 打开本页面。"],
   outside_roots: ["The server may not read this path.", "服务器不允许读取该路径。"],
   no_such_path: ["There is nothing at this path.", "该路径不存在。"],
-  no_such_job: ["That analysis is not there: it may have been deleted, or have expired.", "该任务不存在，可能已被删除或已过期。"],
+  no_such_job: [
+    "That analysis is not there: it may have been deleted, or have expired.",
+    "该任务不存在，可能已被删除或已过期。",
+  ],
   conflict: ["This clashes with what the server has already.", "与服务器上已有的内容冲突。"],
   too_large: [
     "This upload is too large. Pack it as an archive, or give its path on the server.",
@@ -58,6 +67,9 @@ export const explain = vocabulary({
   no_space: ["The server has no room for this upload.", "服务器的存储空间不足。"],
   failed: ["That did not work.", "操作失败。"],
   unreachable: ["The server does not answer. Is it still running?", "服务器没有响应，请确认它仍在运行。"],
-  broken_upload: ["The upload broke off: a file changed, or the connection was lost.", "上传中断：文件已改变或连接已断开。"],
+  broken_upload: [
+    "The upload broke off: a file changed, or the connection was lost.",
+    "上传中断：文件已改变或连接已断开。",
+  ],
   no_files: ["There are no files in that.", "其中没有文件。"],
 });

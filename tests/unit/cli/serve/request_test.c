@@ -123,7 +123,8 @@ static void a_window_keeps_every_nanosecond(void **state)
         struct request request;
         const char *target = arena_printf(*state, JOB "/timeline?end_ns=%lld&rank=%zu&start_ns=%lld", b, i, a);
         assert_int_equal(status_of(*state, head_of("GET", target), &request), a > b ? 400 : 0);
-        assert_true(a > b || (request.window.start_ns == a && request.window.end_ns == b && request.rank == (int64_t)i));
+        assert_true(a > b ||
+                    (request.window.start_ns == a && request.window.end_ns == b && request.rank == (int64_t)i));
     }
 }
 
@@ -154,8 +155,9 @@ static void an_order_has_one_of_two_forms(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {ARENA_TEST(each_route_is_found), ARENA_TEST(only_loopback_pages_with_the_token_pass),
-                                       ARENA_TEST(any_name_arrives_whole_or_is_refused),
-                                       ARENA_TEST(a_window_keeps_every_nanosecond), ARENA_TEST(an_order_has_one_of_two_forms)};
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(each_route_is_found), ARENA_TEST(only_loopback_pages_with_the_token_pass),
+        ARENA_TEST(any_name_arrives_whole_or_is_refused), ARENA_TEST(a_window_keeps_every_nanosecond),
+        ARENA_TEST(an_order_has_one_of_two_forms)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
