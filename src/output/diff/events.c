@@ -1,6 +1,7 @@
 /* A timeline's events, with connection ids and the lanes of communication replaced by what they stand for. Any other
  * JSON is compared as a whole. */
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/interrupt.h"
@@ -76,10 +77,10 @@ static void add_value(struct diff_side *side, const char *key, const json_t *val
         number_format_real(digits, number);
         if (!strcmp(key, "ts") || !strcmp(key, "dur"))
             add_time(side, key, digits);
-        else if (strstr(key, "bandwidth"))
-            diff_add_number(side, key, digits, (struct diff_number){number});
-        else
+        else if (!strcmp(key, "pid") || !strcmp(key, "tid"))
             add_text(side, key, digits);
+        else
+            diff_add_number(side, key, digits, (struct diff_number){number, 0, number == floor(number)});
     } else if (json_is_string(value)) {
         (strcmp(key, "ts") ? add_text : add_time)(side, key, json_string_value(value));
     } else if (value) {
@@ -89,11 +90,33 @@ static void add_value(struct diff_side *side, const char *key, const json_t *val
     }
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* In order of their keys, as a row's numbers are compared in turn. */
+static void add_arguments(struct diff_side *side, json_t *arguments)
+{
+    const char **keys = heap_resize(NULL, json_object_size(arguments) + 1, sizeof *keys), *key;
+    size_t count = 0;
+    json_t *value;
+    json_object_foreach(arguments, key, value)
+    {
+        if (strcmp(key, "connection_id") != 0)
+            keys[count++] = key;
+    }
+    qsort(keys, count, sizeof *keys, compare_keys);
+    for (size_t i = 0; i < count; i++)
+        add_value(side, keys[i], json_object_get(arguments, keys[i]));
+    free(keys);
+}
+
 static void add_event(struct event_reader *reader, json_t *event)
 {
     static const char *const KEYS[] = {"ph", "pid", "ts", "dur", "cat", "bp"};
     struct diff_side *side = reader->side;
-    const char *name = string_in(event, "name"), *phase = string_in(event, "ph"), *key;
+    const char *name = string_in(event, "name"), *phase = string_in(event, "ph");
     uint32_t lane = strncmp(name, "process_", strlen("process_")) ? keymap_get(&reader->lanes, lane_of(event)) : NO_ROW;
     if (diff_is_ignored(side->options, name) || (lane != NO_ROW && !strcmp(name, "thread_sort_index")))
         return;
@@ -110,18 +133,14 @@ static void add_event(struct event_reader *reader, json_t *event)
         add_value(side, "tid", json_object_get(event, "tid"));
     else
         add_text(side, "tid", reader->texts[lane]);
-    json_t *arguments = json_object_get(event, "args"), *value;
+    json_t *arguments = json_object_get(event, "args");
     if (is_launch)
         add_call(reader, "id", strtoull(string_in(event, "id"), NULL, 10) >> 32);
     else
         add_value(side, "id", json_object_get(event, "id"));
     if (json_object_get(arguments, "connection_id"))
         add_call(reader, "connection_id", whole_in(arguments, "connection_id"));
-    json_object_foreach(arguments, key, value)
-    {
-        if (strcmp(key, "connection_id") != 0)
-            add_value(side, key, value);
-    }
+    add_arguments(side, arguments);
     diff_end_row(side, *phase == 'M' || *phase == 'C');
 }
 

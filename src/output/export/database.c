@@ -11,6 +11,7 @@ static const struct {
     [RAW_INT] = {"INTEGER", PAGE_INT},      [RAW_NUMBER] = {"NUMERIC", PAGE_INT},
     [RAW_REAL] = {"NUMERIC", PAGE_NUMERIC}, [RAW_TEXT] = {"TEXT", PAGE_TEXT},
     [RAW_NAME] = {"INTEGER", PAGE_INT},     [RAW_KEY] = {"INTEGER PRIMARY KEY", PAGE_ROWID},
+    [RAW_DOUBLE] = {"REAL", PAGE_NUMERIC},
 };
 
 struct table_writer {

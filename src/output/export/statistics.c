@@ -153,7 +153,7 @@ void export_communication_statistic(struct sink *sink)
         for (size_t i = 0; i < capture->operators.count; i++) {
             const struct raw_operator *op = &capture->operators.items[i];
             const struct raw_call *call = &capture->calls.items[op->call];
-            if (op->is_shown && call->device == capture->devices.items[device].id)
+            if (op->is_shown && !op->is_fused && call->device == capture->devices.items[device].id)
                 tally_add(tally_of(&tallies, call->type, NAME_NONE, (uint16_t)device),
                           (double)(op->end_ns - op->start_ns));
         }

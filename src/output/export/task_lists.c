@@ -183,7 +183,7 @@ static void list_device(struct summary *summary, const struct raw_device *device
     } *ops = ARENA_ARRAY(scratch, struct listed, capture->operators.count), *end = ops;
     for (size_t i = 0; i < capture->operators.count; i++) {
         const struct raw_operator *op = &capture->operators.items[i];
-        if (op->is_shown && capture->calls.items[op->call].device == device->id)
+        if (op->is_shown && !op->is_fused && capture->calls.items[op->call].device == device->id)
             *end++ = (struct listed){op->start_ns, capture->tasks.count + i};
     }
     sort_by_time(scratch, ops, (size_t)(end - ops), sizeof *ops);

@@ -147,6 +147,29 @@ static void write_tasks(struct sink *sink)
     sink_rows(sink, capture->tasks.count, format_tasks, capture);
 }
 
+static void write_phases(struct sink *sink)
+{
+    const struct raw_capture *capture = sink->job->capture;
+    for (size_t number = 0; number < capture->devices.count; number++) {
+        const struct raw_device *device = &capture->devices.items[number];
+        if (device->phases.count && !device->task_count)
+            trace_process(sink, LAYER_HARDWARE, device, "Ascend Hardware");
+        for (size_t i = 0; i < device->phases.count && sink_ready(sink); i++) {
+            const struct kfc_phase *phase = &device->phases.items[i];
+            struct lane lane = {trace_pid(capture, LAYER_HARDWARE, device), key_stream(phase->key)};
+            trace_thread_once(sink, lane, "Stream");
+            trace_begin(sink);
+            put_plain(sink, phase->name);
+            PUT(sink, " ");
+            put_int(sink, phase->turn);
+            trace_span(sink, lane, phase->start_ns, phase->duration_ns);
+            INT_ARGUMENT(sink, "Physic Stream Id", key_stream(phase->key));
+            INT_ARGUMENT(sink, "Task Id", key_task(phase->key));
+            trace_end(sink);
+        }
+    }
+}
+
 static void write_frequencies(struct sink *sink)
 {
     const struct raw_capture *capture = sink->job->capture;
@@ -249,9 +272,12 @@ const struct section TIMELINE_LAYERS[] = {
     {RAW_APIS, write_apis},
     {RAW_RUNS, write_copy_flows},
     {RAW_RUNS, write_tasks},
+    {RAW_RUNS, trace_iterations},
+    {RAW_OPERATORS, write_phases},
     {RAW_OPERATORS, trace_communication},
     {RAW_RUNS | RAW_MARKS, write_marks},
     {RAW_FREQUENCIES, write_frequencies},
+    {RAW_SAMPLES, trace_samples},
     {RAW_OVERLAPS, write_overlaps},
     {0, trace_finish},
     {0},

@@ -100,7 +100,7 @@ static void write_operator(struct sink *sink, const struct raw_operator *op, str
     INT_ARGUMENT(sink, "model id", call->model);
     WORD_ARGUMENT(sink, "data_type", enum_name(ENUM_HCCL_DATA_TYPE, call->data_type));
     NAME_ARGUMENT(sink, "alg_type", call->algorithm);
-    INT_ARGUMENT(sink, "count", call->has_group ? call->count : UINT32_MAX);
+    INT_ARGUMENT(sink, "count", call->count == UINT64_MAX ? UINT32_MAX : call->count);
     WORD_ARGUMENT(sink, "relay", call->relay == 1 ? "yes" : "no");
     WORD_ARGUMENT(sink, "retry", call->retry == 1 ? "yes" : "no");
     trace_end(sink);

@@ -62,11 +62,18 @@ void trace_span(struct sink *sink, struct lane lane, int64_t start_ns, double du
     PUT(sink, ",\"ph\":\"X\",\"args\":{");
 }
 
-void trace_counter(struct sink *sink, struct lane lane, int64_t time_ns)
+void trace_moment(struct sink *sink, struct lane lane, int64_t time_ns, const char *phase)
 {
     put_lane(sink, lane);
     put_time(sink, time_ns);
-    PUT(sink, ",\"ph\":\"C\",\"args\":{");
+    PUT(sink, ",\"ph\":\"");
+    put_plain(sink, phase);
+    PUT(sink, "\",\"args\":{");
+}
+
+void trace_counter(struct sink *sink, struct lane lane, int64_t time_ns)
+{
+    trace_moment(sink, lane, time_ns, "C");
 }
 
 void trace_end(struct sink *sink)

@@ -10,6 +10,13 @@ enum layer {
     LAYER_HARDWARE = 14,
     LAYER_FREQUENCY = 15,
     LAYER_HCCL = 16,
+    LAYER_MEMORY = 17,
+    LAYER_HCCS = 20,
+    LAYER_NIC = 21,
+    LAYER_ROCE = 22,
+    LAYER_PCIE = 23,
+    LAYER_HBM = 24,
+    LAYER_LLC = 27,
     LAYER_OVERLAP = 31
 };
 
@@ -29,6 +36,8 @@ void trace_thread_once(struct sink *sink, struct lane lane, const char *prefix);
 void trace_begin(struct sink *sink);
 void trace_span(struct sink *sink, struct lane lane, int64_t start_ns, double duration_ns);
 void trace_end(struct sink *sink);
+/* In place of trace_span, for events with no duration. */
+void trace_moment(struct sink *sink, struct lane lane, int64_t time_ns, const char *phase);
 void trace_counter(struct sink *sink, struct lane lane, int64_t time_ns);
 /* One end of an arrow from the host to a device. */
 void trace_flow(struct sink *sink, struct lane lane, int64_t time_ns, int64_t connection, bool is_end);
@@ -42,5 +51,7 @@ void trace_finish(struct sink *sink);
 void trace_real(struct sink *sink, double value);
 void trace_word(struct sink *sink, const char *word);
 
-/* The layer of communication. */
+/* The layers and lanes that have files of their own. */
 void trace_communication(struct sink *sink);
+void trace_iterations(struct sink *sink);
+void trace_samples(struct sink *sink);

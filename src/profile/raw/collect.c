@@ -72,7 +72,7 @@ static bool plan_pick(const struct raw_table *table, const struct field *field, 
 
 enum column_type raw_column_type(const struct raw_column *column)
 {
-    return column->type == RAW_TEXT ? COLUMN_TEXT : column->type == RAW_REAL ? COLUMN_REAL : COLUMN_INT;
+    return column->type == RAW_TEXT ? COLUMN_TEXT : column->type == RAW_REAL || column->type == RAW_DOUBLE ? COLUMN_REAL : COLUMN_INT;
 }
 
 /* With NULL after the last. */

@@ -1,6 +1,7 @@
 #include "profile/raw/counters.h"
 
 #include "profile/raw/frequency.h"
+#include "profile/raw/hwts.h"
 #include "profile/raw/stars.h"
 
 enum { PMU_OF_TASK = 40, PMU_OF_BLOCK = 41 };
@@ -118,6 +119,8 @@ bool counters_read(struct arena *arena, struct raw_capture *capture, size_t devi
 {
     struct counter_reader reader = {capture, &capture->devices.items[device]};
     const struct raw_setup *setup = &reader.device->setup;
+    if (has_hwts(setup))
+        return hwts_counters_read(arena, capture, device, reading, error);
     size_t most = MIN_OF(slices_most_records(&setup->slices, &RECORD_KINDS[KIND_STARS_PMU]),
                          CORE_KINDS * reader.device->task_count);
     if (!most)

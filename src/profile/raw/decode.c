@@ -43,8 +43,8 @@ static bool add_device(struct raw_capture *capture, const char *name, struct err
     if (!setup_read(capture->arena, capture->path, name, &device.setup, error))
         return false;
     int64_t platform = device.setup.platform;
-    if (platform == PLATFORM_910B || platform == PLATFORM_310B) {
-        kinds_note_unknown(&device.setup.slices, capture->reading);
+    if (platform == PLATFORM_910B || platform == PLATFORM_310B || has_hwts(&device.setup)) {
+        kinds_note_unknown(&device.setup, capture->reading);
     } else {
         reading_note(capture->reading, "%s: the records of platform %lld (%s) are not decoded, and are left out", name,
                      (long long)platform, platform_name(platform) ? platform_name(platform) : "unknown chip");
@@ -81,7 +81,7 @@ struct raw_capture *raw_open(struct arena *arena, struct reading *reading, const
     if (!setup_read(arena, path, "host", &capture->host, error))
         return NULL;
     const struct slices *host = &capture->host.slices;
-    kinds_note_unknown(host, reading);
+    kinds_note_unknown(&capture->host, reading);
     bool is_finished = capture->host.is_finished;
     for (size_t i = 0; i < count; i++)
         if (entries[i].is_folder && !add_device(capture, entries[i].name, error))

@@ -14,7 +14,8 @@ enum raw_part {
     RAW_MARKS = 1 << 5,
     RAW_FREQUENCIES = 1 << 6,
     RAW_OVERLAPS = 1 << 7,
-    RAW_EVERYTHING = (1 << 8) - 1
+    RAW_SAMPLES = 1 << 8,
+    RAW_EVERYTHING = (1 << 9) - 1
 };
 
 /* `folder` itself if it is a PROF_ folder, or else the one in it, as in *_ascend_pt. NULL on failure. */

@@ -25,11 +25,12 @@ extern const struct enum_item ENUM_TENSOR_FORMAT[];
 extern const struct enum_item ENUM_CORE_TYPE[];
 extern const struct enum_item ENUM_ACL_FAMILY[];
 extern const struct enum_item ENUM_QUEUE_ENTRY[];
+extern const struct enum_item ENUM_HWTS_ENTRY[];
 extern const struct enum_item ENUM_SUBTASK[];
 extern const struct enum_item ENUM_FRAMEWORK_API_TYPE[];
 
 /* The values that decoding itself depends on. */
-enum { HCCL_NOT_RECORDED = 65534, HCCL_INVALID = 65535, MEMCPY_OTHER = 65535 };
+enum { HCCL_NOT_RECORDED = 65534, HCCL_INVALID = 65535, MEMCPY_OTHER = 65535, HWTS_OTHER = 255 };
 enum { LINK_ON_CHIP = 0, LINK_HCCS = 1, LINK_PCIE = 2, LINK_SIO = 4, LINK_HCCS_SWITCH = 5 };
 enum { TRANSPORT_SDMA = 0, TRANSPORT_RDMA = 1, RDMA_PAYLOAD = 1 };
 enum { CORE_TYPE_AI_CPU = 1, CORE_TYPE_FFTS_PLUS = 6, CORE_TYPE_HCCL = 9, CORE_TYPE_HCCL_AI_CPU = 256 };

@@ -56,6 +56,8 @@ bool frequencies_read(struct raw_capture *capture, struct error *error)
     for (size_t device = 0; device < capture->devices.count; device++) {
         const struct raw_setup *setup = &capture->devices.items[device].setup;
         struct frequency_changes changes = {0};
+        if (has_hwts(setup)) /* msprof gives none for these chips */
+            continue;
         for (enum kind kind = KIND_FREQUENCY; kind <= KIND_LOW_POWER && !changes.count; kind++)
             if (!frequency_changes_read(capture->arena, setup, kind, capture->reading, &changes, error))
                 return false;

@@ -66,6 +66,17 @@ static void name_tensors(struct raw_names *names, const uint8_t *tensors, size_t
     arena_destroy(scratch);
 }
 
+static const name_id *names_of_tensors(struct kernel_maker *maker, const uint8_t *tensors, size_t size)
+{
+    size_t known = maker->tensor_lists.count, number = memo_add(&maker->tensor_lists, tensors, size);
+    if (number == known) {
+        maker->tensor_names =
+            arena_make_room(maker->list.arena, maker->tensor_names, known, sizeof *maker->tensor_names);
+        name_tensors(&maker->capture->names, tensors, size, maker->tensor_names[number]);
+    }
+    return maker->tensor_names[number];
+}
+
 /* A record holds five tensors; more go on in further records with the same name and time. */
 static const name_id *tensors_of(struct kernel_maker *maker, const struct node_details *node)
 {
@@ -77,14 +88,7 @@ static const name_id *tensors_of(struct kernel_maker *maker, const struct node_d
         if (part->time == node->tensors->time && u64_at(body, 0) == u64_at(detail_body(details, node->tensors), 0))
             buffer_append(&maker->list, body + LIST_ITEMS, (size_t)u32_at(body, LIST_COUNT) * TENSOR_SIZE);
     }
-    const uint8_t *tensors = (const uint8_t *)buffer_string(&maker->list);
-    size_t known = maker->tensor_lists.count, number = memo_add(&maker->tensor_lists, tensors, maker->list.size);
-    if (number == known) {
-        maker->tensor_names =
-            arena_make_room(maker->list.arena, maker->tensor_names, known, sizeof *maker->tensor_names);
-        name_tensors(&maker->capture->names, tensors, maker->list.size, maker->tensor_names[number]);
-    }
-    return maker->tensor_names[number];
+    return names_of_tensors(maker, (const uint8_t *)buffer_string(&maker->list), maker->list.size);
 }
 
 static uint32_t add_kernel(struct kernel_maker *maker, struct raw_kernel *kernel, const struct track *track)
@@ -94,6 +98,8 @@ static uint32_t add_kernel(struct kernel_maker *maker, struct raw_kernel *kernel
         kernel->blocks = track->blocks;
         kernel->mix_blocks = (uint32_t)track->blocks * track->mix_ratio;
     }
+    kernel->is_scheduler = text_ends_with(raw_text(capture, kernel->name), "AicpuKernel") ||
+                           keymap_get(&capture->kfc_streams->kernel_streams, key_stream(track->key)) != NO_ROW;
     uint32_t number = memo_add(&maker->kernels, kernel, sizeof *kernel);
     if (number == capture->kernels.count)
         ARENA_PUSH(capture->arena, capture->kernels.items, capture->kernels.count, *kernel);
@@ -134,16 +140,40 @@ uint32_t kernel_of_node(struct kernel_maker *maker, const struct node_details *n
     return add_kernel(maker, &kernel, track);
 }
 
-uint32_t kernel_of_track(struct kernel_maker *maker, const struct track *track, const struct text *task_type)
+static void describe_captured(struct kernel_maker *maker, struct raw_kernel *kernel,
+                              const struct captured_kernel *captured)
+{
+    struct raw_names *names = &maker->capture->names;
+    const uint8_t *body = (const uint8_t *)captured->body->chars;
+    uint32_t blocks = u32_at(body, CAPTURED_BLOCKS);
+    kernel->name = name_of_hash(names, u64_at(body, CAPTURED_NAME));
+    if (u64_at(body, CAPTURED_ATTRIBUTES))
+        kernel->attributes = name_of_hash(names, u64_at(body, CAPTURED_ATTRIBUTES));
+    if (maker->capture->host.is_level_0)
+        return;
+    kernel->op_type = name_of_hash(names, u64_at(body, CAPTURED_OP_TYPE));
+    kernel->core_type = name_of_enum(names, ENUM_CORE_TYPE, u32_at(body, CAPTURED_CORE_TYPE));
+    kernel->state = maker->states[captured->is_aging];
+    kernel->hf32 = maker->answers[u32_at(body, CAPTURED_FLAGS) != 0];
+    kernel->blocks = blocks & 0xffff;
+    kernel->mix_blocks = kernel->blocks * (blocks >> 16);
+    memcpy(kernel->tensors, names_of_tensors(maker, body + CAPTURED_TENSORS, captured->body->size - CAPTURED_TENSORS),
+           sizeof kernel->tensors);
+}
+
+uint32_t kernel_of_track(struct kernel_maker *maker, const struct track *track, const struct text *task_type,
+                         const struct captured_kernel *captured)
 {
     static const struct enum_item CORE_TYPES[] = {
         {0, "KERNEL_AICORE"}, {1, "KERNEL_AICPU"}, {2, "KERNEL_AIVEC"}, {4, "KERNEL_MIX_AIC"}, {5, "KERNEL_MIX_AIV"}};
     struct raw_names *names = &maker->capture->names;
-    for (size_t i = 0; track->binary && i < COUNT_OF(CORE_TYPES); i++) {
+    for (size_t i = 0; (track->binary || captured) && i < COUNT_OF(CORE_TYPES); i++) {
         if (!text_is(task_type, CORE_TYPES[i].name))
             continue;
         struct raw_kernel kernel = {.name = name_of_hash(names, track->binary), .attributes = NAME_EMPTY};
-        if (!maker->capture->host.is_level_0) {
+        if (captured) {
+            describe_captured(maker, &kernel, captured);
+        } else if (!maker->capture->host.is_level_0) {
             kernel.op_type = kernel.name;
             kernel.core_type = name_of_enum(names, ENUM_CORE_TYPE, CORE_TYPES[i].value);
         }

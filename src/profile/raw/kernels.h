@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "profile/raw/details.h"
-#include "profile/raw/tracks.h"
+#include "profile/raw/kfc_records.h"
 
 /* The records of one node: the last of each kind, and NULL where there is none. */
 struct node_details {
@@ -29,4 +29,6 @@ struct node_details node_details_of(const struct details *details, uint32_t api)
  * lies in, or NO_ROW. */
 uint32_t kernel_of_node(struct kernel_maker *maker, const struct node_details *node, const struct track *track,
                         const struct text *task_type, uint32_t hccl);
-uint32_t kernel_of_track(struct kernel_maker *maker, const struct track *track, const struct text *task_type);
+/* `captured` may be NULL. */
+uint32_t kernel_of_track(struct kernel_maker *maker, const struct track *track, const struct text *task_type,
+                         const struct captured_kernel *captured);

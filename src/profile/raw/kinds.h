@@ -1,7 +1,7 @@
 /* Every kind of record that is decoded. Any other that a capture holds is named in a warning. */
 #pragma once
 
-#include "profile/raw/slices.h"
+#include "profile/raw/setup.h"
 
 enum kind {
     /* In host/data. */
@@ -18,12 +18,28 @@ enum kind {
     KIND_HCCL_TASK,
     KIND_MEMCPY,
     KIND_MSTX,
+    KIND_CAPTURED_STREAM,
+    KIND_CAPTURED_KERNEL,
+    KIND_CAPTURED_LONG_KERNEL,
+    KIND_KFC_GROUP,
     /* In device_N/data. */
     KIND_STARS_LOG,
     KIND_STARS_PMU,
     KIND_SCHEDULER,
     KIND_FREQUENCY,
     KIND_LOW_POWER,
+    KIND_HWTS_LOG,
+    KIND_HWTS_PMU,
+    KIND_AI_CPU,
+    KIND_DEVICE_MEMORY,
+    KIND_APP_MEMORY,
+    KIND_MODULE_MEMORY,
+    KIND_HBM,
+    KIND_LLC,
+    KIND_HCCS,
+    KIND_PCIE,
+    KIND_NIC,
+    KIND_ROCE,
     KIND_COUNT
 };
 
@@ -40,4 +56,4 @@ enum api_level {
     LEVEL_ACL = 20000,
 };
 
-void kinds_note_unknown(const struct slices *slices, struct reading *reading);
+void kinds_note_unknown(const struct raw_setup *setup, struct reading *reading);

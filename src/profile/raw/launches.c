@@ -7,6 +7,7 @@
 struct joiner {
     struct raw_capture *capture;
     const struct details *details;
+    struct captured *captured;
     struct kernel_maker kernels;
     struct keymap call_of_node, copy_of_moment, launch_of_context;
     uint64_t *copied_bytes; /* for each detail */
@@ -130,20 +131,9 @@ static void describe_transfer(struct raw_capture *capture, struct raw_transfer *
 static void add_transfers(struct joiner *joiner, uint32_t node, uint32_t hccl)
 {
     const struct details *details = joiner->details;
-    const struct raw_transfer blank = {UINT64_MAX,
-                                       UINT64_MAX,
-                                       0,
-                                       -1,
-                                       call_of(joiner, node),
-                                       UINT32_MAX,
-                                       UINT32_MAX,
-                                       -1,
-                                       NAME_NONE,
-                                       HCCL_NOT_RECORDED,
-                                       HCCL_NOT_RECORDED,
-                                       HCCL_NOT_RECORDED,
-                                       HCCL_NOT_RECORDED,
-                                       label_of_api(joiner->capture, hccl)->is_master};
+    struct raw_transfer blank = BLANK_TRANSFER;
+    blank.call = call_of(joiner, node);
+    blank.is_master = label_of_api(joiner->capture, hccl)->is_master;
     FOR_EACH_DETAIL(range, details, hccl, KIND_CONTEXTS)
     {
         const uint8_t *body = detail_body(details, range);
@@ -185,6 +175,23 @@ static uint32_t add_copy(struct joiner *joiner)
     return (uint32_t)ARENA_PUSH(capture->arena, capture->copies.items, capture->copies.count, copy);
 }
 
+/* NO_ROW unless the node lies in another. */
+static uint32_t node_around(const struct raw_capture *capture, const struct open_calls *calls, uint32_t node)
+{
+    uint32_t outer = NO_ROW;
+    for (size_t depth = 0; calls->apis[depth] != node; depth++)
+        outer = label_of_api(capture, calls->apis[depth])->level == LEVEL_NODE ? calls->apis[depth] : outer;
+    return outer;
+}
+
+static void note_outer_node(struct joiner *joiner, uint32_t outer)
+{
+    struct raw_capture *capture = joiner->capture;
+    if (outer != NO_ROW && text_is(joiner->type, "KERNEL_AICPU"))
+        ARENA_PUSH(capture->arena, capture->nested_launches.items, capture->nested_launches.count,
+                   (struct nested_launch){(uint32_t)joiner->first_launch, outer + 1});
+}
+
 static void add_track(struct joiner *joiner, const struct track *track, const struct open_calls *calls)
 {
     struct raw_capture *capture = joiner->capture;
@@ -198,6 +205,7 @@ static void add_track(struct joiner *joiner, const struct track *track, const st
                      (text_starts_with(joiner->type, "KERNEL") || text_is(joiner->type, "STARS_COMMON") ||
                       (hccl == NO_ROW && text_is(joiner->type, "FFTS_PLUS")));
     bool is_transfer = node != NO_ROW && hccl != NO_ROW;
+    uint32_t outer = node == NO_ROW ? NO_ROW : node_around(capture, calls, node);
     /* A task outside any call gets an id that stands for its thread. */
     uint32_t api = is_kernel || is_transfer ? node
                    : calls->depth           ? calls->apis[calls->depth - 1]
@@ -206,7 +214,7 @@ static void add_track(struct joiner *joiner, const struct track *track, const st
         track->time,
         track->key,
         api + 1,
-        model == NO_ROW ? UINT32_MAX : (uint32_t)label_of_api(capture, model)->item_id,
+        model == NO_ROW ? captured_model(joiner->captured, track) : (uint32_t)label_of_api(capture, model)->item_id,
         type,
         track->binary ? name_of_hash(&capture->names, track->binary) : NAME_NONE,
         NO_ROW,
@@ -215,19 +223,22 @@ static void add_track(struct joiner *joiner, const struct track *track, const st
         track->device};
     if (is_kernel)
         add_kernels(joiner, node, hccl);
-    if (is_transfer)
-        add_transfers(joiner, node, hccl);
+    if (is_kernel && capture->kfc_streams->all.count)
+        note_outer_node(joiner, outer);
+    if (is_transfer) /* a node inside an operator's own is part of that operator */
+        add_transfers(joiner, keymap_get(&joiner->call_of_node, outer) == NO_ROW ? node : outer, hccl);
     if (!is_kernel && !is_transfer)
         launch_kernel(joiner, text_starts_with(joiner->type, "KERNEL_MIX_AI") ? 0 : NO_CONTEXT,
-                      kernel_of_track(&joiner->kernels, track, joiner->type));
+                      kernel_of_track(&joiner->kernels, track, joiner->type,
+                                      captured_kernel(joiner->captured, track, joiner->launch.model)));
 }
 
 void launches_join(struct raw_capture *capture, const struct tracks *tracks, struct details *details,
-                   size_t logged_count)
+                   struct captured *captured, size_t logged_count)
 {
     struct arena *scratch = arena_temporary(capture->arena);
     details_attach(scratch, details, capture);
-    struct joiner joiner = {capture,   details,   kernel_maker_create(scratch, capture, details),
+    struct joiner joiner = {capture,   details,   captured, kernel_maker_create(scratch, capture, details),
                             {scratch}, {scratch}, {scratch}};
     joiner.capacity = tracks->count + (details->all.count ? details->all.count + logged_count + NO_CONTEXT : 0);
     capture->launches.items = ARENA_ARRAY(capture->arena, struct raw_launch, joiner.capacity);

@@ -106,7 +106,7 @@ static bool add_metrics(struct raw_capture *capture, const struct raw_setup *set
         struct raw_metric metric = {formula, core, name_of(&capture->names, name)};
         if (formula->formula == TOTAL_TIME)
             metric.header = core == CORE_CUBE ? "aicore_time(us)" : "aiv_time(us)";
-        else if (formula->shown_for != (core == CORE_CUBE ? VECTOR_ONLY : CUBE_ONLY))
+        else if (has_hwts(setup) || formula->shown_for != (core == CORE_CUBE ? VECTOR_ONLY : CUBE_ONLY))
             metric.header = arena_printf(capture->arena, "%s%s", name, unit ? unit : "");
         for (; metric.term_count < MOST_TERMS && formula->events[metric.term_count]; metric.term_count++) {
             uint8_t *counter = &metric.counters[metric.term_count];
@@ -119,11 +119,19 @@ static bool add_metrics(struct raw_capture *capture, const struct raw_setup *set
     return true;
 }
 
-/* The 310B has one kind of core, and events of its own, of which one group is known. */
+/* The 310B has events of its own, of which one group is known. The oldest chips lack the later groups. */
+static bool chip_has_group(const struct raw_setup *setup, const char *name)
+{
+    if (has_hwts(setup) &&
+        (!strcmp(name, "PipeUtilizationExct") || !strcmp(name, "L2Cache") || !strcmp(name, "MemoryAccess")))
+        return false;
+    return (setup->platform == PLATFORM_310B) == !strcmp(name, "PipelineExecuteUtilization");
+}
+
 static bool add_core(struct raw_capture *capture, const struct raw_setup *setup, enum core core)
 {
     const char *name = setup->cores[core].metrics;
-    if ((setup->platform == PLATFORM_910B) == !strcmp(name, "PipelineExecuteUtilization"))
+    if (!chip_has_group(setup, name))
         return false;
     for (size_t i = 0; i < COUNT_OF(GROUPS); i++)
         if (!strcmp(GROUPS[i].name, name))
@@ -191,8 +199,8 @@ void metrics_of_task(const struct raw_capture *capture, const struct raw_task *t
         uint32_t blocks = !kernel ? 0 : metric->core == task->main_core ? kernel->blocks : kernel->mix_blocks;
         if (metric->formula->formula == TOTAL_TIME)
             time_us = total_time_us(counters, blocks, device->setup.cores[metric->core].count);
-        if (metric->formula->formula == TOTAL_TIME && device->setup.platform == PLATFORM_310B)
-            time_us = round_like_python(time_us, 2); /* as msprof does for this chip */
+        if (metric->formula->formula == TOTAL_TIME && device->setup.platform != PLATFORM_910B)
+            time_us = round_like_python(time_us, 2); /* as msprof does for these chips */
         values[i] = evaluate(metric, counters, time_us, device->setup.core_mhz * 1e6);
     }
 }

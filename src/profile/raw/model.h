@@ -6,6 +6,12 @@
 #include "profile/raw/names.h"
 #include "profile/raw/setup.h"
 
+#define ROWS_OF(type, name) \
+    struct {                \
+        type *items;        \
+        size_t count;       \
+    } name
+
 /* What API calls with the same level, type and item share. */
 struct api_label {
     uint16_t level;
@@ -68,6 +74,7 @@ struct raw_kernel {
     name_id name, op_type, core_type, state, hf32, attributes;
     name_id tensors[TENSOR_FIELDS];
     uint32_t blocks, mix_blocks;
+    uint32_t is_scheduler; /* it only starts communication on the AI CPU; as wide as the rest, to leave no padding */
 };
 
 /* A task as the host queued it. A graph's tasks are launched once, and run many times. Its global task id is its
@@ -79,6 +86,11 @@ struct raw_launch {
     name_id type, binary;
     uint32_t kernel, transfer, copy;
     uint16_t device;
+};
+
+/* A kernel that expands communication, launched by a node inside that of its operator. */
+struct nested_launch {
+    uint32_t launch, outer_connection;
 };
 
 /* A communication operator as the host called it. */
@@ -102,6 +114,10 @@ struct raw_transfer {
     uint16_t rdma_type, transport, data_type, link;
     bool is_master, is_described;
 };
+
+#define BLANK_TRANSFER                                                                                   \
+    ((struct raw_transfer){UINT64_MAX, UINT64_MAX, 0, -1, NO_ROW, UINT32_MAX, UINT32_MAX, -1, NAME_NONE, \
+                           HCCL_NOT_RECORDED, HCCL_NOT_RECORDED, HCCL_NOT_RECORDED, HCCL_NOT_RECORDED})
 
 struct raw_copy {
     uint64_t size_bytes;
@@ -136,11 +152,12 @@ struct raw_operator {
     name_id name, group;
     uint32_t first_step, step_count;
     bool is_shown; /* it has a task on its main stream, and did not begin before the capture */
+    bool is_fused; /* the host launched only a kernel, as for MC2; msprof's summaries leave it out */
 };
 
 /* One run of a transfer. Those of an operator are together, by plane and then by start. */
 struct raw_step {
-    uint32_t task, operator;
+    uint32_t task, operator, transfer;
     double bandwidth_gb_s;
 };
 
@@ -173,12 +190,61 @@ struct raw_overlap {
     uint16_t device, type;
 };
 
+/* A phase of one turn of a kernel on the AI CPU. */
+struct kfc_phase {
+    int64_t start_ns;
+    double duration_ns;
+    task_key key;
+    const char *name;
+    uint8_t turn;
+};
+
+/* The forward pass's start and the backward pass's end are 0 where they were not marked. */
+struct raw_iteration {
+    int64_t end_ns, start_ns, forward_ns, backward_ns;
+    int64_t wait_ns; /* for data */
+    uint32_t model, index;
+};
+
+/* In an iteration: fetching its data, or reducing its gradients. The end is -1 where it is missing. */
+struct traced_stretch {
+    int64_t start_ns, end_ns;
+    uint32_t model, index;
+    bool is_fetch;
+};
+
+struct step_trace {
+    ROWS_OF(struct raw_iteration, iterations); /* by end */
+    ROWS_OF(struct traced_stretch, stretches);
+};
+
+enum sample_kind {
+    SAMPLE_MEMORY,
+    SAMPLE_MODULE_MEMORY,
+    SAMPLE_HBM,
+    SAMPLE_LLC,
+    SAMPLE_HCCS,
+    SAMPLE_PCIE,
+    SAMPLE_NIC,
+    SAMPLE_ROCE,
+    SAMPLE_KINDS
+};
+
+/* Rows of cells, end to end: see samples.h. */
+struct raw_samples {
+    union cell *items;
+    size_t count;
+};
+
 struct raw_device {
     struct raw_setup setup;
     uint16_t id;
     bool is_left_out; /* another shard reads its logs */
     size_t first_task, task_count;
     struct raw_counters *counters;
+    struct step_trace trace;
+    ROWS_OF(struct kfc_phase, phases);
+    struct raw_samples samples[SAMPLE_KINDS];
 };
 
 /* A figure worked out from counters. All devices of a capture count the same events. */
@@ -190,12 +256,6 @@ struct raw_metric {
     uint8_t term_count, counters[PMU_COUNTERS]; /* which counter holds each event of the formula */
 };
 
-#define ROWS_OF(type, name) \
-    struct {                \
-        type *items;        \
-        size_t count;       \
-    } name
-
 struct raw_capture {
     struct arena *arena;
     struct reading *reading;
@@ -206,6 +266,7 @@ struct raw_capture {
     bool has_unknown_chip;
     struct raw_setup host;
     struct raw_names names;
+    const struct kfc_streams *kfc_streams; /* once the launches are joined */
     ROWS_OF(struct raw_device, devices);
 
     ROWS_OF(struct api_label, labels);
@@ -213,6 +274,7 @@ struct raw_capture {
     ROWS_OF(uint32_t, shown_apis); /* those that did not end before the capture began */
     ROWS_OF(struct raw_kernel, kernels);
     ROWS_OF(struct raw_launch, launches);
+    ROWS_OF(struct nested_launch, nested_launches);
     ROWS_OF(struct raw_call, calls);
     ROWS_OF(struct raw_transfer, transfers);
     ROWS_OF(struct raw_copy, copies);
@@ -254,5 +316,5 @@ static inline const struct raw_kernel *kernel_of(const struct raw_capture *captu
 
 static inline const struct raw_transfer *transfer_of(const struct raw_capture *capture, const struct raw_step *step)
 {
-    return &capture->transfers.items[launch_of(capture, &capture->tasks.items[step->task])->transfer];
+    return &capture->transfers.items[step->transfer];
 }

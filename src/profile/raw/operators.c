@@ -7,7 +7,7 @@
 
 struct placed_step {
     uint64_t place; /* the operator, and the plane */
-    uint32_t task;
+    uint32_t task, transfer;
 };
 
 /* An operator for each run of each call, in the order of the calls. Returns the first of each call. */
@@ -33,33 +33,48 @@ static uint32_t *add_operators(struct raw_capture *capture, struct arena *scratc
     return firsts;
 }
 
-static void add_steps(struct raw_capture *capture, struct arena *scratch, const uint32_t *firsts)
+void operator_stretch(const struct raw_capture *capture, struct raw_operator *op, const struct raw_task *task)
 {
-    struct placed_step *placed = ARENA_ARRAY(scratch, struct placed_step, capture->steps.count), *next = placed;
+    op->start_ns = MIN_OF(op->start_ns, task->start_ns);
+    op->end_ns = MAX_OF(op->end_ns, task->end_ns);
+    /* The first run of a call that began before the capture has lost tasks. */
+    op->is_shown = op->start_ns >= capture->devices.items[task->device].setup.start_ns;
+}
+
+static void add_steps(struct raw_capture *capture, const uint32_t *firsts)
+{
+    struct raw_step *next = capture->steps.items = ARENA_ARRAY(capture->arena, struct raw_step, capture->steps.count);
     for (uint32_t i = 0; i < capture->tasks.count; i++) {
-        const struct raw_launch *launch = launch_of(capture, &capture->tasks.items[i]);
+        const struct raw_task *task = &capture->tasks.items[i];
+        const struct raw_launch *launch = launch_of(capture, task);
         if (!launch || launch->transfer == NO_ROW)
             continue;
         const struct raw_transfer *transfer = &capture->transfers.items[launch->transfer];
-        uint64_t op = firsts[transfer->call] + capture->tasks.items[i].run;
-        *next++ = (struct placed_step){(op + 1) << 32 | (uint32_t)transfer->plane, i};
+        *next = (struct raw_step){i, firsts[transfer->call] + task->run, launch->transfer};
+        if (transfer->is_master)
+            operator_stretch(capture, &capture->operators.items[next->operator], task);
+        next++;
+    }
+}
+
+static void order_steps(struct raw_capture *capture)
+{
+    struct arena *scratch = arena_temporary(capture->arena);
+    struct raw_step *steps = capture->steps.items;
+    struct placed_step *placed = ARENA_ARRAY(scratch, struct placed_step, capture->steps.count);
+    for (size_t i = 0; i < capture->steps.count; i++) {
+        uint64_t place = ((uint64_t)steps[i].operator+ 1) << 32 | (uint32_t)transfer_of(capture, &steps[i])->plane;
+        placed[i] = (struct placed_step){place, steps[i].task, steps[i].transfer};
+        capture->operators.items[steps[i].operator].step_count = 0;
     }
     sort_by_time(scratch, placed, capture->steps.count, sizeof *placed);
-    capture->steps.items = ARENA_ARRAY(capture->arena, struct raw_step, capture->steps.count);
     for (size_t i = 0; i < capture->steps.count; i++) {
-        struct raw_step *step = &capture->steps.items[i];
-        *step = (struct raw_step){placed[i].task, (uint32_t)(placed[i].place >> 32) - 1};
-        const struct raw_task *task = &capture->tasks.items[step->task];
-        struct raw_operator *op = &capture->operators.items[step->operator];
+        steps[i] = (struct raw_step){placed[i].task, (uint32_t)(placed[i].place >> 32) - 1, placed[i].transfer};
+        struct raw_operator *op = &capture->operators.items[steps[i].operator];
         if (!op->step_count++)
             op->first_step = (uint32_t)i;
-        if (!transfer_of(capture, step)->is_master)
-            continue;
-        op->start_ns = MIN_OF(op->start_ns, task->start_ns);
-        op->end_ns = MAX_OF(op->end_ns, task->end_ns);
-        /* The first run of a call that began before the capture has lost tasks. */
-        op->is_shown = op->start_ns >= capture->devices.items[task->device].setup.start_ns;
     }
+    arena_destroy(scratch);
 }
 
 bool operator_group(const struct raw_capture *capture, const struct raw_operator *op, uint64_t *group)
@@ -70,8 +85,18 @@ bool operator_group(const struct raw_capture *capture, const struct raw_operator
     return first->is_described || call->has_group;
 }
 
-/* NAME_GROUP_SEQUENCE_RUN: the last three digits of the group's hash, how many of the group's calls came before, and
- * the run of this call, from 1. The kernels that start AI CPU operators are counted apart. */
+name_id operator_name(struct raw_capture *capture, name_id name, const uint64_t *group, int64_t sequence, size_t run)
+{
+    char digits[NUMBER_SIZE] = "N/A", whole[1024];
+    if (group)
+        snprintf(digits, sizeof digits, "%llu", (unsigned long long)*group);
+    size_t size = strlen(digits);
+    snprintf(whole, sizeof whole, "%.900s_%s_%lld_%zu", raw_text(capture, name)->chars,
+             digits + (size > 3 ? size - 3 : 0), (long long)sequence, run + 1);
+    return name_of(&capture->names, whole);
+}
+
+/* The kernels that start AI CPU operators are counted apart. */
 static void name_operators(struct raw_capture *capture, struct arena *scratch, const uint32_t *firsts)
 {
     struct memo groups = {.index.arena = scratch};
@@ -84,19 +109,12 @@ static void name_operators(struct raw_capture *capture, struct arena *scratch, c
         const struct raw_call *call = &capture->calls.items[op->call];
         const struct text *name = raw_text(capture, call->name);
         uint64_t key[] = {0, call->device, text_contains(name, "AicpuKernel")};
-        char digits[NUMBER_SIZE] = "N/A";
-        if (operator_group(capture, op, &key[0])) {
-            snprintf(digits, sizeof digits, "%llu", (unsigned long long)key[0]);
-            op->group = name_of_hash(&capture->names, key[0]);
-        }
-        size_t known = groups.count, group = memo_add(&groups, key, sizeof key), size = strlen(digits);
+        bool has_group = operator_group(capture, op, &key[0]);
+        op->group = has_group ? name_of_hash(&capture->names, key[0]) : NAME_NONE;
+        size_t known = groups.count, group = memo_add(&groups, key, sizeof key);
         sequences[group] = (group == known ? -1 : sequences[group]) + (op->call != last_call);
         last_call = op->call;
-        struct arena_mark mark = arena_mark(scratch);
-        op->name = name_of(&capture->names,
-                           arena_printf(scratch, "%s_%s_%lld_%zu", name->chars, digits + (size > 3 ? size - 3 : 0),
-                                        (long long)sequences[group], i - firsts[op->call] + 1));
-        arena_rewind(scratch, mark);
+        op->name = operator_name(capture, call->name, has_group ? key : NULL, sequences[group], i - firsts[op->call]);
     }
 }
 
@@ -145,12 +163,8 @@ static void set_bandwidths(struct raw_capture *capture, struct raw_step *step, c
     }
 }
 
-void operators_join(struct raw_capture *capture)
+static void measure_steps(struct raw_capture *capture)
 {
-    struct arena *scratch = arena_temporary(capture->arena);
-    const uint32_t *firsts = add_operators(capture, scratch);
-    add_steps(capture, scratch, firsts);
-    name_operators(capture, scratch, firsts);
     for (size_t i = 0; i < capture->operators.count; i++) {
         struct raw_step *steps = capture->steps.items + capture->operators.items[i].first_step;
         for (size_t at = 0, count = capture->operators.items[i].step_count, next; at < count; at = next) {
@@ -158,5 +172,21 @@ void operators_join(struct raw_capture *capture)
             set_bandwidths(capture, steps + at, steps + next);
         }
     }
+}
+
+void operators_arrange(struct raw_capture *capture)
+{
+    order_steps(capture);
+    measure_steps(capture);
+}
+
+void operators_join(struct raw_capture *capture)
+{
+    struct arena *scratch = arena_temporary(capture->arena);
+    const uint32_t *firsts = add_operators(capture, scratch);
+    add_steps(capture, firsts);
+    order_steps(capture);
+    name_operators(capture, scratch, firsts);
+    measure_steps(capture);
     arena_destroy(scratch);
 }

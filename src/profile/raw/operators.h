@@ -5,6 +5,13 @@
 
 /* Fills `operators` and `steps`. */
 void operators_join(struct raw_capture *capture);
+/* Puts `steps` in their order, ties them to their operators, and works out their bandwidths. */
+void operators_arrange(struct raw_capture *capture);
+/* An operator lasts from the first task on its main stream to the last. */
+void operator_stretch(const struct raw_capture *capture, struct raw_operator *op, const struct raw_task *task);
+/* NAME_GROUP_SEQUENCE_RUN: the last three digits of the group's hash, how many of the group's calls came before, and
+ * the run of this call, from 1. `group` may be NULL, and `run` is from 0. */
+name_id operator_name(struct raw_capture *capture, name_id name, const uint64_t *group, int64_t sequence, size_t run);
 
 /* A run of RDMA payloads takes until the notification that follows it has been answered. */
 struct rdma_run {

@@ -28,7 +28,7 @@ static struct intervals computing_of(struct arena *scratch, const struct raw_cap
         const struct raw_kernel *kernel = kernel_of(capture, task);
         const struct text *name = kernel ? raw_text(capture, kernel->name) : NULL;
         int64_t end_ns = task->start_ns + (int64_t)task->duration_ns;
-        bool computes = kernel && !text_ends_with(name, "AicpuKernel") && !text_ends_with(name, "AivKernel");
+        bool computes = kernel && !kernel->is_scheduler && !text_ends_with(name, "AivKernel");
         if (computes || task->launch == NO_ROW || !is_outside_span(raw_text(capture, launch_of(capture, task)->type)))
             stretch(span, task->start_ns, end_ns);
         if (computes && set.count && set.items[set.count - 1].end_ns >= task->start_ns)

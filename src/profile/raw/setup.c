@@ -125,9 +125,10 @@ static bool read_clock(const struct part *part, const json_t *info, struct raw_s
     log_value(log, "cntvct_diff", &skew);
     struct raw_clock from_log = {0, (int64_t)monotonic_ns + setup->monotonic_offset_ns, clock->ns, clock->counts};
     clock->reference_ns = raw_clock_ns(&from_log, skew);
+    /* At 1,000 MHz, the records hold the monotonic clock itself. */
+    setup->host_clock = clock->ns == clock->counts ? (struct raw_clock){0, setup->monotonic_offset_ns, 1, 1} : *clock;
     if (!*part->suffix) {
-        if (clock->ns == clock->counts) /* the records hold the monotonic clock itself */
-            *clock = (struct raw_clock){0, setup->monotonic_offset_ns, 1, 1};
+        *clock = setup->host_clock;
         return true;
     }
     const char *mhz = string_of(json_array_get(json_object_get(info, "DeviceInfo"), 0), "hwts_frequency", "");
@@ -135,6 +136,7 @@ static bool read_clock(const struct part *part, const json_t *info, struct raw_s
         return error_set(error, "%s/info.json gives the device's clock as '%s' MHz", part->name, mhz);
     if (!(log = read_text(part, "dev_start.log", error)))
         return false;
+    log_value(log, "clock_monotonic_raw", &setup->monotonic_ns);
     return log_value(log, "cntvct", &clock->reference_count) ||
            error_set(error, "%s/dev_start.log lacks cntvct", part->name);
 }
@@ -180,6 +182,9 @@ bool setup_read(struct arena *arena, const char *folder, const char *name, struc
         .process_name = string_of(info, "pid_name", ""),
         .is_level_0 = !strcmp(level, "l0") || !strcmp(level, "level0"),
         .has_range_tag = is_from_cann_9_1(string_of(info, "cannVersion", string_of(sample, "cannVersion", ""))),
+        .is_version_2 = !strcmp(string_of(info, "version", ""), "2.0"),
+        .has_sampled_counters = !strcmp(string_of(sample, "ai_core_profiling_mode", ""), "sample-based"),
+        .cache_direction = string_of(sample, "llc_profiling", ""),
     };
     read_cores(json_array_get(json_object_get(info, "DeviceInfo"), 0), sample, setup);
     return read_clock(&part, info, setup, error) && slices_list(arena, path_join(arena, part.path, "data"),

@@ -97,13 +97,12 @@ struct reader {
     uint64_t missing, cut, bad, dropped_bytes;
 };
 
-static bool is_shorter_than_marked(const struct reader *reader, const struct slice *slice)
+bool slice_is_shorter_than_marked(struct arena *arena, const struct slices *slices, const struct slice *slice)
 {
-    struct arena *arena = reader->reading->arena;
     struct arena_mark mark = arena_mark(arena);
     struct error ignored;
     size_t size;
-    const char *path = arena_printf(arena, "%s/%s.done", reader->slices->path, slice->file);
+    const char *path = arena_printf(arena, "%s/%s.done", slices->path, slice->file);
     const char *text = slice->is_done ? file_read(arena, path, 4096, &size, &ignored) : NULL;
     const char *field = text ? strstr(text, "filesize:") : NULL;
     bool is_shorter = field && strtoull(field + strlen("filesize:"), NULL, 10) > slice->size_bytes;
@@ -186,16 +185,16 @@ static bool read_slice(struct reader *reader, const struct slice *slice, struct 
     if (size < 0)
         return error_errno(error, number, "cannot read %s/%s", reader->slices->shown, slice->file);
     reading->counts.read_bytes += offset;
-    reader->is_lost = offset < slice->size_bytes || is_shorter_than_marked(reader, slice);
+    reader->is_lost = offset < slice->size_bytes || slice_is_shorter_than_marked(reading->arena, reader->slices, slice);
     reader->cut += reader->is_lost;
     return reading_goes_on(reading, error);
 }
 
-static void note_count(const struct reader *reader, uint64_t count, const char *what)
+void slices_note(const struct slices *slices, const char *kind, struct reading *reading, uint64_t count,
+                 const char *what)
 {
     if (count)
-        reading_note(reader->reading, "%s: %s: %s: %llu", reader->slices->shown, reader->kind->name, what,
-                     (unsigned long long)count);
+        reading_note(reading, "%s: %s: %s: %llu", slices->shown, kind, what, (unsigned long long)count);
 }
 
 bool slices_read(const struct slices *slices, const struct record_kind *kind, struct reading *reading,
@@ -218,10 +217,10 @@ bool slices_read(const struct slices *slices, const struct record_kind *kind, st
     }
     drop_kept(&reader);
     free(reader.chunk);
-    note_count(&reader, reader.missing, "slices that are missing");
-    note_count(&reader, reader.cut, "slices that were cut short");
-    note_count(&reader, reader.dropped_bytes, "bytes of incomplete records left out");
-    note_count(&reader, reader.bad, "records left out for a bad magic number");
+    slices_note(slices, kind->name, reading, reader.missing, "slices that are missing");
+    slices_note(slices, kind->name, reading, reader.cut, "slices that were cut short");
+    slices_note(slices, kind->name, reading, reader.dropped_bytes, "bytes of incomplete records left out");
+    slices_note(slices, kind->name, reading, reader.bad, "records left out for a bad magic number");
     return ok;
 }
 

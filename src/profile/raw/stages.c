@@ -3,15 +3,18 @@
 #include "profile/raw/apis.h"
 #include "profile/raw/counters.h"
 #include "profile/raw/frequency.h"
+#include "profile/raw/kfc.h"
 #include "profile/raw/launches.h"
 #include "profile/raw/marks.h"
 #include "profile/raw/metrics.h"
 #include "profile/raw/operators.h"
 #include "profile/raw/overlap.h"
+#include "profile/raw/samples.h"
 #include "profile/raw/tasks.h"
 
 /* What the stages give each other, besides the parts. */
 enum {
+    KFC_RECORDS = 1 << 23,
     OWNER = 1 << 24, /* the capture's arena, names and notes, which one stage has at a time */
     HOST_RECORDS = 1 << 25,
     LOGS = 1 << 26,
@@ -36,6 +39,9 @@ struct decoding {
     ROWS_OF(struct aside *, asides);
     struct details details;
     struct tracks tracks;
+    struct captured captured;
+    struct kfc_streams kfc_streams;
+    struct kfc_records *kfc;
     struct task_log *logs;
     struct task_join *join;
 };
@@ -84,6 +90,16 @@ static bool read_tracks(struct aside *aside, size_t device, struct error *error)
            tracks_read(aside->scratch, &capture->host.slices, &aside->reading, &aside->decoding->tracks, error);
 }
 
+static bool read_streams(struct aside *aside, size_t device, struct error *error)
+{
+    (void)device;
+    struct decoding *decoding = aside->decoding;
+    const struct slices *host = &decoding->capture->host.slices;
+    return captured_read(aside->scratch, host, &aside->reading, &decoding->captured, error) &&
+           kfc_streams_read(aside->reading.arena, host, &aside->reading, &decoding->captured, &decoding->kfc_streams,
+                            error);
+}
+
 static bool read_log(struct aside *aside, size_t device, struct error *error)
 {
     const struct raw_capture *capture = aside->decoding->capture;
@@ -96,7 +112,8 @@ static void join_launches(struct decoding *decoding)
     enum { LOG_RECORD_BYTES = 64 };
     struct raw_capture *capture = decoding->capture;
     uint64_t logged_bytes = raw_size_bytes(capture) - slices_size_bytes(&capture->host.slices);
-    launches_join(capture, &decoding->tracks, &decoding->details, logged_bytes / LOG_RECORD_BYTES);
+    capture->kfc_streams = &decoding->kfc_streams;
+    launches_join(capture, &decoding->tracks, &decoding->details, &decoding->captured, logged_bytes / LOG_RECORD_BYTES);
     free_scratch(decoding, HOST_RECORDS);
 }
 
@@ -116,6 +133,20 @@ static void gather_tasks(struct decoding *decoding)
 {
     tasks_gather(decoding->join);
     free_scratch(decoding, LOGS);
+}
+
+static bool read_kfc(struct aside *aside, size_t device, struct error *error)
+{
+    const struct raw_capture *capture = aside->decoding->capture;
+    return capture->devices.items[device].is_left_out ||
+           kfc_records_read(aside->scratch, capture, device, &aside->reading, &aside->decoding->kfc[device], error);
+}
+
+static void join_operators(struct decoding *decoding)
+{
+    operators_join(decoding->capture);
+    kfc_join(decoding->capture, decoding->kfc);
+    free_scratch(decoding, KFC_RECORDS);
 }
 
 static bool read_counters(struct aside *aside, size_t device, struct error *error)
@@ -143,15 +174,18 @@ static const struct step STEPS[] = {
     {RAW_APIS, 0, RAW_APIS, .read = read_apis},
     {RAW_RUNS, 0, HOST_RECORDS, .aside = read_details},
     {RAW_RUNS, 0, HOST_RECORDS, .aside = read_tracks},
+    {RAW_RUNS, 0, HOST_RECORDS, .aside = read_streams},
     {RAW_RUNS, HOST_RECORDS, RAW_SHAPES, .join = join_launches},
     {RAW_RUNS, 0, LOGS, .aside = read_log, .is_for_each_device = true},
     {RAW_RUNS, LOGS, PLACES, .join = place_tasks},
     {RAW_RUNS, PLACES, DEVICE_TASKS, .aside = join_device, .is_for_each_device = true},
     {RAW_RUNS, DEVICE_TASKS, RAW_RUNS, .join = gather_tasks},
-    {RAW_OPERATORS, 0, RAW_OPERATORS, .derive = operators_join},
+    {RAW_OPERATORS, 0, KFC_RECORDS, .aside = read_kfc, .is_for_each_device = true},
+    {RAW_OPERATORS, KFC_RECORDS, RAW_OPERATORS, .join = join_operators},
     {RAW_COUNTERS, RAW_RUNS, DEVICE_COUNTERS, .aside = read_counters, .is_for_each_device = true},
     {RAW_MARKS, 0, RAW_MARKS, .read = marks_read},
     {RAW_FREQUENCIES, 0, RAW_FREQUENCIES, .read = frequencies_read},
+    {RAW_SAMPLES, 0, RAW_SAMPLES, .read = samples_read},
     {RAW_OVERLAPS, 0, RAW_OVERLAPS, .derive = overlaps_find},
     {RAW_COUNTERS, DEVICE_COUNTERS, RAW_COUNTERS, .derive = metrics_choose},
     {RAW_EVERYTHING, NOTES, 0, .join = gather_notes},
@@ -206,6 +240,7 @@ void raw_add_stages(struct flow *flow, struct raw_capture *capture, unsigned par
     capture->loaded |= parts;
     struct decoding *decoding = ARENA_NEW(capture->arena, struct decoding);
     *decoding = (struct decoding){capture, parts, capture->names.unknown_count,
+                                  .kfc = ARENA_ZEROS(capture->arena, struct kfc_records, capture->devices.count),
                                   .logs = ARENA_ZEROS(capture->arena, struct task_log, capture->devices.count)};
     arena_defer(capture->arena, release_decoding, decoding);
     for (size_t i = 0; i < COUNT_OF(STEPS); i++) {

@@ -13,9 +13,8 @@ static inline unsigned stars_record_type(const uint8_t *record)
 
 /* The stream field's top bits say how the two fields share the ids: in places they have swapped bits. `is_plain` is
  * for the two kinds of queue entry that never swap under `expand_stream_spec`. */
-static inline task_key stars_key(const uint8_t *record, uint16_t context, bool has_wide_streams, bool is_plain)
+static inline task_key stars_ids(uint16_t stream, uint16_t task, uint16_t context, bool has_wide_streams, bool is_plain)
 {
-    uint16_t stream = u16_at(record, STARS_STREAM), task = u16_at(record, STARS_TASK);
     if (has_wide_streams && stream & 0x8000 && !is_plain)
         return task_key_of(task & 0x7fff, context, (task & 0x8000) | (stream & 0x7fff));
     if (has_wide_streams)
@@ -25,4 +24,9 @@ static inline task_key stars_key(const uint8_t *record, uint16_t context, bool h
     if (stream & 0x2000)
         return task_key_of(task & 0x7ff, context, (stream & 0xfff) | (task & 0xf000));
     return task_key_of(stream & 0x7ff, context, task);
+}
+
+static inline task_key stars_key(const uint8_t *record, uint16_t context, bool has_wide_streams, bool is_plain)
+{
+    return stars_ids(u16_at(record, STARS_STREAM), u16_at(record, STARS_TASK), context, has_wide_streams, is_plain);
 }

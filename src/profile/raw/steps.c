@@ -82,7 +82,7 @@ static struct intervals computing_in(struct arena *scratch, const struct raw_cap
     struct span_list list = span_list_create(scratch, (size_t)(end - task));
     for (; task < end && task->start_ns < step->end_ns; task++) {
         const struct raw_kernel *kernel = kernel_of(capture, task);
-        if (kernel && !text_ends_with(raw_text(capture, kernel->name), "AicpuKernel"))
+        if (kernel && !kernel->is_scheduler)
             add_if_inside(&list, step, task->start_ns, task->end_ns);
     }
     return intervals_from(scratch, list.starts_ns, list.ends_ns, list.count);

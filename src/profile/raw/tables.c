@@ -1,6 +1,7 @@
 #include "profile/raw/tables.h"
 
 #include "profile/raw/metrics.h"
+#include "profile/raw/samples.h"
 
 #define ADD_ROW(...) rows->add(rows, (const union cell[]){__VA_ARGS__})
 #define I(number)              \
@@ -62,12 +63,9 @@ PRODUCER(task_rows)
 PRODUCER(kernel_rows)
 {
     bool wants_schedulers = !strcmp(table->name, "COMMUNICATION_SCHEDULE_TASK_INFO");
-    bool *is_scheduler = ARENA_ARRAY(rows->arena, bool, capture->kernels.count);
-    for (size_t i = 0; i < capture->kernels.count; i++)
-        is_scheduler[i] = text_ends_with(raw_text(capture, capture->kernels.items[i].name), "AicpuKernel");
     for (size_t id = 0; id < capture->launches.count; id++) {
         uint32_t number = capture->launches.items[id].kernel;
-        if (number == NO_ROW || is_scheduler[number] != wants_schedulers)
+        if (number == NO_ROW || capture->kernels.items[number].is_scheduler != wants_schedulers)
             continue;
         const struct raw_kernel *kernel = &capture->kernels.items[number];
         const name_id *tensors = kernel->tensors;
@@ -165,6 +163,13 @@ PRODUCER(overlap_rows)
     }
 }
 
+PRODUCER(sample_rows)
+{
+    for (size_t device = 0; device < capture->devices.count; device++)
+        for (size_t row = 0; row < capture->devices.items[device].samples[table->samples].count; row++)
+            rows->add(rows, sample_at(&capture->devices.items[device], table->samples, row));
+}
+
 PRODUCER(npu_rows)
 {
     for (size_t i = 0; i < capture->devices.count; i++) {
@@ -217,6 +222,12 @@ PRODUCER(string_rows)
     }
 
 // clang-format off
+#define SPREAD(name) {name "Min", RAW_NUMBER}, {name "Max", RAW_NUMBER}, {name "Avg", RAW_NUMBER}
+#define PORT_SIDE(side) \
+    {side "PacketRate", RAW_REAL}, {side "ByteRate", RAW_REAL}, {side "Packets"}, {side "Bytes"}, {side "Errors"}, \
+    {side "Dropped"}
+#define PORT_COLUMNS {{"deviceId"}, {"timestampNs"}, {"bandwidth"}, PORT_SIDE("rx"), PORT_SIDE("tx"), {"funcId"}}
+
 const struct raw_table RAW_TABLES[] = {
     {"CANN_API", RAW_APIS, api_rows, {
         {"startNs"}, {"endNs"}, {"type", RAW_INT, ENUM_API_TYPE}, {"globalTid"}, {"connectionId", RAW_KEY},
@@ -252,6 +263,25 @@ const struct raw_table RAW_TABLES[] = {
     {"OVERLAP_ANALYSIS", RAW_OVERLAPS, overlap_rows, {
         {"id", RAW_KEY}, {"deviceId"}, {"startNs", RAW_NUMBER}, {"endNs", RAW_NUMBER},
         {"type", RAW_INT, ENUM_OVERLAP_ANALYSIS_TYPE}}},
+    {"NPU_MEM", RAW_SAMPLES, sample_rows, {
+        {"type", RAW_NAME}, {"ddr", RAW_NUMBER}, {"hbm", RAW_NUMBER}, {"timestampNs"}, {"deviceId"}},
+        .samples = SAMPLE_MEMORY},
+    {"NPU_MODULE_MEM", RAW_SAMPLES, sample_rows, {
+        {"moduleId", RAW_INT, ENUM_MODULE}, {"timestampNs"}, {"totalReserved", RAW_NUMBER}, {"deviceId"}},
+        .samples = SAMPLE_MODULE_MEMORY},
+    {"HBM", RAW_SAMPLES, sample_rows, {
+        {"deviceId"}, {"timestampNs"}, {"bandwidth", RAW_NUMBER}, {"hbmId"}, {"type", RAW_NAME}}, .samples = SAMPLE_HBM},
+    {"LLC", RAW_SAMPLES, sample_rows, {
+        {"deviceId"}, {"llcId"}, {"timestampNs"}, {"hitRate", RAW_DOUBLE}, {"throughput"}, {"mode", RAW_NAME}},
+        .samples = SAMPLE_LLC},
+    {"HCCS", RAW_SAMPLES, sample_rows, {
+        {"deviceId"}, {"timestampNs"}, {"txThroughput", RAW_NUMBER}, {"rxThroughput", RAW_NUMBER}},
+        .samples = SAMPLE_HCCS},
+    {"PCIE", RAW_SAMPLES, sample_rows, {
+        {"deviceId"}, {"timestampNs"}, SPREAD("txPost"), SPREAD("txNonpost"), SPREAD("txCpl"),
+        SPREAD("txNonpostLatency"), SPREAD("rxPost"), SPREAD("rxNonpost"), SPREAD("rxCpl")}, .samples = SAMPLE_PCIE},
+    {"NIC", RAW_SAMPLES, sample_rows, PORT_COLUMNS, .samples = SAMPLE_NIC},
+    {"ROCE", RAW_SAMPLES, sample_rows, PORT_COLUMNS, .samples = SAMPLE_ROCE},
     {"NPU_INFO", 0, npu_rows, {{"id"}, {"name", RAW_TEXT}}},
     {"RANK_DEVICE_MAP", 0, rank_rows, {{"rankId"}, {"deviceId"}}},
     {"HOST_INFO", 0, host_rows, {{"hostUid", RAW_TEXT}, {"hostName", RAW_TEXT}}},

@@ -3,12 +3,13 @@
 
 #include "profile/raw/decode.h"
 
-enum { MOST_RAW_COLUMNS = 18 };
+enum { MOST_RAW_COLUMNS = 24 };
 
 enum raw_type {
     RAW_INT,
     RAW_NUMBER, /* an integer in a NUMERIC column */
     RAW_REAL,   /* also NUMERIC */
+    RAW_DOUBLE, /* in a REAL column */
     RAW_TEXT,
     RAW_NAME, /* an id in STRING_IDS */
     RAW_KEY   /* the INTEGER PRIMARY KEY, which ascends from row to row */
@@ -34,6 +35,7 @@ struct raw_table {
     struct raw_column columns[MOST_RAW_COLUMNS]; /* ends with one that has no name */
     const char *index, *indexed;                 /* the name and the columns of its index, if it has one */
     const struct enum_item *items;               /* for the ENUM_ tables */
+    enum sample_kind samples;                    /* for those of RAW_SAMPLES */
 };
 
 /* Ends with one that has no name. */

@@ -1,15 +1,15 @@
 #include "profile/raw/task_log.h"
 
 #include "profile/raw/flips.h"
+#include "profile/raw/hwts.h"
 #include "profile/raw/order.h"
 #include "profile/raw/stars.h"
 
 enum { LOG_TIME = 8, TASK_BEGIN = 0, TASK_END = 1, SUBTASK_BEGIN = 34, SUBTASK_END = 35 };
 enum { ENTRY_PLACEHOLDER = 3, ENTRY_EVENT_RECORD = 4 };
-enum { SCHEDULER_TYPE = 1, SCHEDULER_TRACE = 10, SCHEDULER_FLIP = 14 };
+enum { SCHEDULER_TYPE = 1, SCHEDULER_TRACE = 10, SCHEDULER_STATE = 12, SCHEDULER_FLIP = 14 };
 enum { FLIP_STREAM = 16, FLIP_NUMBER = 18, FLIP_TASK = 22 };
 enum { TRACE_INDEX = 16, TRACE_MODEL = 24, TRACE_STREAM = 32, TRACE_TASK = 34, TRACE_TAG = 36 };
-enum { TAG_MARK = 11, TAG_RANGE = 12 };
 
 _Static_assert(offsetof(struct logged_task, device) == offsetof(struct stamped_task, device), "it is a stamped task");
 
@@ -21,7 +21,7 @@ struct log_reader {
     struct task_log *log;
     struct flips flips;
     struct keymap open_marks;
-    uint64_t others[256], step_count; /* records that are not decoded, by type */
+    uint64_t others[256]; /* records that are not decoded, by type */
 };
 
 static void add_log(void *context, const uint8_t *record, bool is_aging)
@@ -42,6 +42,16 @@ static void add_log(void *context, const uint8_t *record, bool is_aging)
         .is_subtask = is_subtask,
         .is_end = kind & 1,
     };
+}
+
+static void add_hwts_log(void *context, const uint8_t *record, bool is_aging)
+{
+    (void)is_aging;
+    struct log_reader *reader = context;
+    if (hwts_decode_task(reader->setup, record, &reader->log->tasks.items[reader->log->tasks.count]))
+        reader->log->tasks.count++;
+    else
+        reader->others[record[0] & 7]++;
 }
 
 /* A range is two records with one id. Before CANN 9.1 they have the tag of a mark. */
@@ -77,12 +87,17 @@ static void add_scheduler_record(void *context, const uint8_t *record, bool is_a
     if (record[SCHEDULER_TYPE] == SCHEDULER_FLIP)
         flips_add(reader->arena, &reader->flips, (struct stamped_task){u64_at(record, LOG_TIME), flip},
                   u16_at(record, FLIP_NUMBER));
+    else if (record[SCHEDULER_TYPE] == SCHEDULER_STATE && reader->setup->platform == PLATFORM_910)
+        reader->log->tasks.count +=
+            hwts_decode_ai_cpu_task(record, &reader->log->tasks.items[reader->log->tasks.count]);
     else if (record[SCHEDULER_TYPE] != SCHEDULER_TRACE)
         reader->others[record[SCHEDULER_TYPE]]++;
     else if (tag == TAG_MARK || tag == TAG_RANGE)
         add_mark(reader, record);
     else
-        reader->step_count++;
+        ARENA_PUSH(reader->arena, reader->log->points.items, reader->log->points.count,
+                   (struct trace_point){u64_at(record, LOG_TIME), u64_at(record, LOG_TIME), u32_at(record, TRACE_MODEL),
+                                        u32_at(record, TRACE_INDEX), u16_at(record, TRACE_STREAM) & 0x7ff, tag});
 }
 
 static bool read_kind(struct log_reader *reader, enum kind kind, record_visitor *visit, struct reading *reading,
@@ -133,13 +148,13 @@ bool task_log_read(struct arena *arena, const struct raw_capture *capture, size_
 {
     const struct raw_setup *setup = &capture->devices.items[device].setup;
     struct log_reader reader = {arena, capture, setup, (uint16_t)device, log, .open_marks.arena = arena};
-    size_t most = slices_most_records(&setup->slices, &RECORD_KINDS[KIND_STARS_LOG]);
+    enum kind kind = has_hwts(setup) ? KIND_HWTS_LOG : KIND_STARS_LOG;
+    size_t most = slices_most_records(&setup->slices, &RECORD_KINDS[kind]) +
+                  (has_hwts(setup) ? slices_most_records(&setup->slices, &RECORD_KINDS[KIND_SCHEDULER]) : 0);
     *log = (struct task_log){.tasks.items = ARENA_ARRAY(arena, struct logged_task, most)};
-    if (!read_kind(&reader, KIND_STARS_LOG, add_log, reading, error) ||
+    if (!read_kind(&reader, kind, has_hwts(setup) ? add_hwts_log : add_log, reading, error) ||
         !read_kind(&reader, KIND_SCHEDULER, add_scheduler_record, reading, error))
         return false;
-    if (reader.step_count)
-        reading_note(reading, "%s: the step trace of graphs is not decoded, and is left out", setup->name);
     sort_by_time(arena, log->tasks.items, log->tasks.count, sizeof *log->tasks.items);
     pair_records(&reader, reading);
     return true;

@@ -1,7 +1,7 @@
-/* What a device logged: when each task began and ended, and the scheduler's flips and mstx marks. */
+/* What a device logged: when each task began and ended, and the scheduler's flips, mstx marks and step trace. */
 #pragma once
 
-#include "profile/raw/model.h"
+#include "profile/raw/iterations.h"
 
 struct logged_task {
     uint64_t begin; /* in the device's counts */
@@ -15,6 +15,7 @@ struct logged_task {
 struct task_log {
     ROWS_OF(struct logged_task, tasks); /* by start */
     ROWS_OF(struct device_mark, marks);
+    ROWS_OF(struct trace_point, points);
 };
 
 /* Reads only the capture's setup, and so can run beside the other readers. */

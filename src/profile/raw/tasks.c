@@ -26,12 +26,13 @@ struct task_joiner {
     size_t unknown_count;
 };
 
-static void name_types(struct raw_capture *capture, struct device_join *own)
+static void name_types(struct raw_capture *capture, struct device_join *own, const struct raw_setup *setup)
 {
+    const struct enum_item *entries = has_hwts(setup) ? ENUM_HWTS_ENTRY : ENUM_QUEUE_ENTRY;
     for (size_t i = 0; i < own->log->tasks.count; i++) {
         const struct logged_task *logged = &own->log->tasks.items[i];
         name_id *name = &own->types[logged->is_subtask][logged->type];
-        const struct enum_item *types = logged->is_subtask ? ENUM_SUBTASK : ENUM_QUEUE_ENTRY;
+        const struct enum_item *types = logged->is_subtask ? ENUM_SUBTASK : entries;
         if (*name == NAME_NONE)
             *name = enum_name(types, logged->type) ? name_of_enum(&capture->names, types, logged->type) : NO_ROW;
     }
@@ -46,7 +47,7 @@ struct task_join *tasks_place(struct raw_capture *capture, const struct task_log
     size_t most = 0;
     for (size_t i = 0; i < capture->devices.count; i++) {
         join->devices[i].log = &logs[i];
-        name_types(capture, &join->devices[i]);
+        name_types(capture, &join->devices[i], &capture->devices.items[i].setup);
         capture->devices.items[i].first_task = most;
         most += logs[i].tasks.count;
     }
@@ -165,5 +166,6 @@ void tasks_gather(struct task_join *join)
             if (own->log->marks.items[i].start_ns >= device->setup.start_ns)
                 ARENA_PUSH(capture->arena, capture->device_marks.items, capture->device_marks.count,
                            own->log->marks.items[i]);
+        device->trace = iterations_find(capture->arena, &device->setup, own->log->points.items, own->log->points.count);
     }
 }

@@ -1,1 +1,1 @@
-"""A simulated job on the 910B, written as the binary records that the profiler collects."""
+"""A simulated job on the 910B, 910 or 310P, written as the binary records that the profiler collects."""

@@ -9,6 +9,8 @@ from pathlib import Path
 # Simulated times are nanoseconds from the start of the capture, in multiples of a device's count.
 START_NS = 1_780_000_000_000_000_000
 HOST_NS_A_COUNT, DEVICE_NS_A_COUNT = 10, 20
+DEVICE_MONOTONIC_NS = 3_000_000_000_000
+PLATFORMS = {"910B": 5, "910": 1, "310P": 4}
 ACL, MODEL, NODE, HCCL, RUNTIME = 20000, 15000, 10000, 5500, 5000
 
 _MONOTONIC_NS = 5_000_000_000_000
@@ -38,9 +40,10 @@ def device_count(device: int, time_ns: int) -> int:
 
 
 class Capture:
-    def __init__(self, rank: int, devices: list[int], level: int, metrics: str) -> None:
+    def __init__(self, rank: int, devices: list[int], level: int, metrics: str, chip: str, version: str) -> None:
         self.rank, self.devices, self.level, self.metrics = rank, devices, level, metrics
-        self.pid = 4000 + rank
+        self.chip, self.version, self.pid = chip, version, 4000 + rank
+        self.has_hwts = chip != "910B"
         self._hashes: dict[str, int] = {}
         self._types: dict[tuple[int, str], int] = {}
         self._series: dict[tuple[int | None, str], bytearray] = defaultdict(bytearray)
@@ -62,10 +65,18 @@ class Capture:
 
     def host_record(self, kind: str, level: int, thread: int, time_ns: int, body: bytes, aging: bool = True) -> None:
         head = struct.pack("<HHIIIQ", _HOST_MAGIC, level, 0, thread, len(body), host_count(time_ns))
-        self._add_host(kind, (head + body).ljust(64 if kind.startswith("compact.") else 256, b"\0"), aging)
+        size = {"compact": 64, "additional": 256, "variable": 0}[kind.split(".")[0]]
+        self._add_host(kind, (head + body).ljust(size, b"\0"), aging)
 
     def device_record(self, device: int, kind: str, record: bytes) -> None:
-        self._series[device, f"{kind}.data.{device}"] += record
+        self._series[device, f"{kind}.{device}"] += record
+
+    def device_bytes(self, device: int, kind: str) -> int:
+        return len(self._series[device, f"{kind}.{device}"])
+
+    def device_line(self, device: int, kind: str, header: str, line: str) -> None:
+        is_first = not self.device_bytes(device, kind)
+        self.device_record(device, kind, (f"{header}\n" * is_first + f"{line}\n").encode())
 
     def write(self, folder: Path, end_ns: int, slice_bytes: int) -> None:
         for device in (None, *self.devices):
@@ -96,31 +107,34 @@ class Capture:
         (part / "data").mkdir(parents=True)
         chip = {"id": device, "hwts_frequency": "50", "aic_frequency": "1800", "aiv_frequency": "1800"}
         info = {
-            "platform_version": "5", "drvVersion": 467992, "pid": str(self.pid), "pid_name": "simulated",
-            "rank_id": self.rank, "hostname": "simulated", "hostUid": str(1000 + self.rank // 8), "version": "1.0",
+            "platform_version": str(PLATFORMS[self.chip]), "drvVersion": 467992, "pid": str(self.pid), "pid_name": "simulated",
+            "rank_id": self.rank, "hostname": "simulated", "hostUid": str(1000 + self.rank // 8), "version": self.version,
             "devices": suffix[1:], "memoryTotal": 1, "netCard": [], "jobInfo": "NA", "cpuNums": 1,
             "CPU": [{"Frequency": "100.000000"}],
             "DeviceInfo": [] if device is None else [chip | {"ai_core_num": 20, "aiv_num": 40}],
         }  # fmt: skip
         group, events, vector_events = METRICS[self.metrics]
+        if self.has_hwts:  # its one kind of core counts what the 910B's vector core does
+            group, events = "", vector_events or events
         devices = suffix[1:] or "64"  # the number that stands for the host
-        sample: dict[str, object] = {"prof_level": f"level{self.level}", "llc_profiling": "", "devices": devices}
+        sample: dict[str, object] = {"prof_level": f"level{self.level}", "devices": devices}
+        sample |= {"llc_profiling": "read", "hbm_profiling_events": "read,write"}
         cores = (("ai_core", group or self.metrics, events), ("aiv", self.metrics, vector_events or events))
         for core, name, numbers in cores:
             sample[f"{core}_profiling"], sample[f"{core}_profiling_mode"] = "on", "task-based"
             sample[f"{core}_metrics"], sample[f"{core.replace('_', '')}_sampling_interval"] = name, 10
             sample[f"{core}_profiling_events"] = ",".join(f"0x{number}" for number in numbers.split())
-        clock = f"clock_monotonic_raw: {_MONOTONIC_NS}\ncntvct: "
+        clock = "clock_monotonic_raw: {}\ncntvct: {}\n".format
         files = {
             f"info.json{suffix}": json.dumps(info),
             "sample.json": json.dumps(sample),
             f"start_info{suffix}": _moment("Begin", 0),
             f"end_info{suffix}": _moment("End", end_ns),
             f"host_start.log{suffix}": f"[{'Host' if device is None else f'Device{device}'}]\n"
-            f"{clock}{host_count(0)}\ncntvct_diff: 0\n",
+            f"{clock(_MONOTONIC_NS, host_count(0))}cntvct_diff: 0\n",
         }
         if device is not None:
-            files[f"dev_start.log{suffix}"] = f"{clock}{device_count(device, 0)}\n"
+            files[f"dev_start.log{suffix}"] = clock(DEVICE_MONOTONIC_NS, device_count(device, 0))
         for name, text in files.items():
             _write_marked(part / name, text.encode())
 

@@ -34,6 +34,11 @@ class Transfer(NamedTuple):
     rdma_type: int = NONE
 
 
+def tensor_list(count: int) -> list[bytes]:
+    """Inputs, and one output."""
+    return [struct.pack("<11I", i == count - 1, 2, 1, 64, 128 + i, *[0] * 6) for i in range(count)]
+
+
 class Worker:
     def __init__(self, capture: Capture, framework: Framework, device: int, rng: random.Random) -> None:
         self.capture, self.framework, self.device, self.rng = capture, framework, device, rng
@@ -63,47 +68,49 @@ class Worker:
         yield
         self.framework.hand_over(name, (self.python_thread, self.thread), (*enqueued_ns, dequeued_ns, self.tick()))
 
-    def _record(self, kind: str, level: int, body: bytes, aging: bool = True) -> None:
+    def record(self, kind: str, level: int, body: bytes, aging: bool = True) -> None:
         """At the least time that is inside the call that has just begun."""
         if self.capture.level or "context" in kind:
             self.capture.host_record(kind, level, self.thread, self.now_ns + 10, body, aging)
 
-    def _start_on(self, stream: Stream) -> int:
+    def start_on(self, stream: Stream) -> int:
         return max(self.now_ns + 2000, stream.free_ns + _GAP_NS)
 
-    def _note(self, kind: str, op_type: str, start_ns: int, end_ns: int) -> None:
+    def note(self, kind: str, op_type: str, start_ns: int, end_ns: int) -> None:
         times = {"start_ns": START_NS + start_ns, "duration_ns": end_ns - start_ns}
         self.truth.append({"kind": kind, "type": op_type, "device": self.device, **times})
 
+    def _core(self, core: str) -> str:
+        return "cube" if self.capture.has_hwts and core != "cpu" else core
+
     def launch(self, op_type: str, core: str, tensors: int, stream: Stream, aging: bool = True) -> int:
         name = self.capture.hash(f"aclnn{op_type}_{op_type}")
+        core = self._core(core)
         task_type, core_type, _ = _CORES[core]
         with self.call(NODE, "launch", name):
             blocks = 24 | (2 << 16) * (core == "mix")
             node = struct.pack("<QIQII", name, core_type, self.capture.hash(op_type), blocks, core == "cube")
-            self._record("compact.node_basic_info", NODE, node, aging)
-            listed = [struct.pack("<11I", i == tensors - 1, 2, 1, 64, 128 + i, *[0] * 6) for i in range(tensors)]
+            self.record("compact.node_basic_info", NODE, node, aging)
+            listed = tensor_list(tensors)
             for first in range(0, tensors, 5):
                 part = listed[first : first + 5]
-                self._record(
-                    "additional.tensor_info", NODE, struct.pack("<QI", name, len(part)) + b"".join(part), aging
-                )
+                self.record("additional.tensor_info", NODE, struct.pack("<QI", name, len(part)) + b"".join(part), aging)
             if core == "cube":
                 attributes = struct.pack("<QIQ", name, 0, self.capture.hash("transpose:false"))
-                self._record("compact.node_attr_info", NODE, attributes, aging)
+                self.record("compact.node_attr_info", NODE, attributes, aging)
             if core == "mix":
-                self._record("additional.context_id_info", NODE, struct.pack("<QII", name, 1, 0), aging)
+                self.record("additional.context_id_info", NODE, struct.pack("<QII", name, 1, 0), aging)
             return stream.queue(self.thread, self.tick(), task_type, self.capture.hash(f"{op_type}_0"), aging)
 
     def run(self, op_type: str, core: str, stream: Stream, task: int) -> None:
-        start_ns = self._start_on(stream)
+        core, start_ns = self._core(core), self.start_on(stream)
         end_ns = start_ns + 20 * self.rng.randrange(200, 900)
         stream.run(task, _CORES[core][2], start_ns, end_ns)
         if core == "mix":
             stream.run_subtask(task, 0, entries.MIX_SUBTASK, start_ns, end_ns)
         if core != "cpu":
             stream.count(task, core, end_ns - 20, self.rng, vector_blocks=3 * (core == "mix"))
-        self._note("kernel", op_type, start_ns, end_ns)
+        self.note("kernel", op_type, start_ns, end_ns)
 
     def kernel(self, op_type: str, core: str, tensors: int) -> None:
         with self.operator(f"aten::{op_type.lower()}"), self.call(ACL, f"aclnn{op_type}"):
@@ -131,17 +138,17 @@ class Worker:
             self._plain_task(self.compute.queue(self.thread, self.tick(), "EVENT_RECORD"), entries.EVENT_ENTRY)
 
     def _plain_task(self, task: int, entry: int) -> None:
-        start_ns = self._start_on(self.compute)
+        start_ns = self.start_on(self.compute)
         self.compute.run(task, entry, start_ns, start_ns + 1000)
 
     @contextmanager
     def mstx_range(self, message: str) -> Iterator[None]:
         mark = self._mark = self._mark + 1
         start_ns = self.tick()
-        self.compute.mark(mark, self._start_on(self.compute))
+        self.compute.mark(mark, self.start_on(self.compute))
         yield
         times, text = (host_count(start_ns), host_count(self.tick())), message.encode()
-        self.compute.mark(mark, self._start_on(self.compute))
+        self.compute.mark(mark, self.start_on(self.compute))
         for segment, at in enumerate(range(0, len(text), 155)):
             head = (1, segment, 0, 0x5A5A, 120, self.capture.pid, self.python_thread, 0, 2, 0, 0)
             body = struct.pack("<2HI2H4Ii5Qi", *head, *times, mark, self.capture.hash("default"), 0)
@@ -149,20 +156,25 @@ class Worker:
 
     def communicate(self, kind: str, group: str, member: int, planes: list[list[Transfer]], fused: bool) -> None:
         """`fused` queues a plane as one FFTS+ task, with a context for each transfer."""
+        fused = fused and not self.capture.has_hwts
         op_type, group_hash = f"hcom_{kind}_", self.capture.hash(group)
         name = self.capture.hash(op_type)
         with self.operator(f"c10d::{kind}"), self.call(NODE, "launch", name):
-            self._record("compact.node_basic_info", NODE, struct.pack("<QIQII", name, 9, name, 0, 0))
-            info = struct.pack("<BBQQQ", 0, 3, self.capture.hash("MESH-RING"), 4096, group_hash)
-            self._record("compact.hccl_op_info", NODE, info)
+            self.describe_operator(name, group_hash)
             self.planes[0].free_ns = max(self.planes[0].free_ns, self.compute.free_ns - 3000)
             for plane, transfers in enumerate(planes):
-                described = [(self._describe(group_hash, member, plane, one), one) for one in transfers]
+                described = [(self.describe(group_hash, member, plane, one), one) for one in transfers]
                 span = self._queue_fused(plane, described, name) if fused else self._queue_apart(plane, described)
                 if not plane:
-                    self._note("communication", op_type, *span)
+                    self.note("communication", op_type, *span)
 
-    def _describe(self, group: int, member: int, plane: int, one: Transfer) -> bytearray:
+    def describe_operator(self, name: int, group: int) -> None:
+        self.record("compact.node_basic_info", NODE, struct.pack("<QIQII", name, 9, name, 0, 0))
+        self.record(
+            "compact.hccl_op_info", NODE, struct.pack("<BBQQQ", 0, 3, self.capture.hash("MESH-RING"), 4096, group)
+        )
+
+    def describe(self, group: int, member: int, plane: int, one: Transfer) -> bytearray:
         head = (self.capture.hash(one.name), 0, group, member, one.peer, 2, 0, plane, NONE, 2**63 + 5, 0, 0, 1.5)
         tail = (0, 0, one.size_bytes, 0, 3, one.link, one.transport, one.rdma_type, 0)
         return bytearray(struct.pack("<3Q6IQ2Id3Q6I", *head, *tail))
@@ -170,12 +182,12 @@ class Worker:
     def _queue_fused(self, plane: int, transfers: list[tuple[bytearray, Transfer]], name: int) -> tuple[int, int]:
         stream = self.planes[plane]
         with self.call(HCCL, "slave" if plane else "master", name):
-            self._record("additional.context_id_info", HCCL, struct.pack("<QIII", name, 2, 0, len(transfers) - 1))
+            self.record("additional.context_id_info", HCCL, struct.pack("<QIII", name, 2, 0, len(transfers) - 1))
             for context, (body, _) in enumerate(transfers):
                 struct.pack_into("<I", body, 44, context)
-                self._record("additional.hccl_info", HCCL, bytes(body))
+                self.record("additional.hccl_info", HCCL, bytes(body))
             task = stream.queue(self.thread, self.tick(), "FFTS_PLUS")
-        start_ns = time_ns = self._start_on(stream)
+        start_ns = time_ns = self.start_on(stream)
         for context, (_, one) in enumerate(transfers):
             subtask = entries.SDMA_SUBTASK if one.size_bytes else entries.NOTIFY_SUBTASK
             stream.run_subtask(task, context, subtask, time_ns, time_ns + one.duration_ns)
@@ -183,13 +195,16 @@ class Worker:
         stream.run(task, entries.CORE_ENTRY, start_ns - 40, time_ns + 40)
         return start_ns, time_ns
 
+    def queue_transfer(self, plane: int, body: bytearray, one: Transfer) -> int:
+        with self.call(HCCL, "slave" if plane else "master", self.capture.hash(one.name)):
+            self.record("additional.hccl_info", HCCL, bytes(body))
+            return self.planes[plane].queue(self.thread, self.tick(), "SDMA" if one.size_bytes else "NOTIFY_WAIT")
+
     def _queue_apart(self, plane: int, transfers: list[tuple[bytearray, Transfer]]) -> tuple[int, int]:
         stream, starts_ns = self.planes[plane], []
         for body, one in transfers:
-            with self.call(HCCL, "slave" if plane else "master", self.capture.hash(one.name)):
-                self._record("additional.hccl_info", HCCL, bytes(body))
-                task = stream.queue(self.thread, self.tick(), "SDMA" if one.size_bytes else "NOTIFY_WAIT")
-            starts_ns.append(self._start_on(stream))
+            task = self.queue_transfer(plane, body, one)
+            starts_ns.append(self.start_on(stream))
             entry = entries.SDMA_ENTRY if one.size_bytes else entries.NOTIFY_ENTRY
             stream.run(task, entry, starts_ns[-1], starts_ns[-1] + one.duration_ns)
         return starts_ns[0], stream.free_ns
