@@ -14,7 +14,8 @@ struct summary {
     struct sink *sink;
     const struct raw_capture *capture;
     bool has_kernels;
-    size_t shown_metric_count; /* with the one worked out from the others */
+    bool has_mixed_cores;      /* and so subtasks; the chips with HWTS have neither */
+    size_t shown_metric_count; /* with those worked out from the others */
     int cube_cycles, pipes[3]; /* places in `metrics`, or -1 */
     ROWS_OF(uint32_t, rows);   /* a task's number, or an operator's after those of all tasks */
     struct interval last;      /* the row before; its start is NULL_INT for the first */
@@ -33,16 +34,31 @@ static int find_metric(const struct raw_capture *capture, const char *name)
     return -1;
 }
 
+/* Which figures can be worked out from the counters depends on the chip, whose names for them differ. */
+static void find_extras(struct summary *summary)
+{
+    static const char *const PIPES[2][3] = {{"mte2_ratio", "mac_ratio", "vec_ratio"},
+                                            {"mte2_exe_ratio", "mac_exe_ratio", "vec_exe_ratio"}};
+    const struct raw_capture *capture = summary->capture;
+    summary->cube_cycles = find_metric(capture, "aic_mac_ratio") >= 0 ? find_metric(capture, "aic_total_cycles")
+                           : find_metric(capture, "mac_ratio") >= 0   ? find_metric(capture, "total_cycles")
+                                                                      : -1;
+    for (size_t i = 0; i < COUNT_OF(summary->pipes); i++)
+        summary->pipes[i] = MAX_OF(find_metric(capture, PIPES[0][i]), find_metric(capture, PIPES[1][i]));
+}
+
 static void write_header(struct summary *summary)
 {
     const struct raw_capture *capture = summary->capture;
     struct sink *sink = summary->sink;
     PUT(sink, "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us),"
               "Task Duration(us),Task Wait Time(us),");
-    if (summary->has_kernels)
-        PUT(sink, "Block Num,Mix Block Num,HF32 Eligible,Input Shapes,Input Data Types,Input Formats,Output Shapes,"
-                  "Output Data Types,Output Formats,");
-    PUT(sink, "Context ID,");
+    if (summary->has_kernels) {
+        put_plain(sink, summary->has_mixed_cores ? "Block Num,Mix Block Num," : "Block Num,");
+        PUT(sink, "HF32 Eligible,Input Shapes,Input Data Types,Input Formats,Output Shapes,Output Data Types,"
+                  "Output Formats,");
+    }
+    put_plain(sink, summary->has_mixed_cores ? "Context ID," : "");
     for (size_t i = 0; summary->has_kernels && i < capture->metrics.count; i++) {
         if (!capture->metrics.items[i].header)
             continue;
@@ -50,9 +66,10 @@ static void write_header(struct summary *summary)
         PUT(sink, ",");
         summary->shown_metric_count++;
     }
-    if (summary->shown_metric_count && (summary->cube_cycles >= 0 || summary->pipes[0] >= 0)) {
-        put_plain(sink, summary->cube_cycles >= 0 ? "cube_utilization(%)," : "memory_bound,");
-        summary->shown_metric_count++;
+    if (summary->shown_metric_count) {
+        put_plain(sink, summary->pipes[0] >= 0 ? "memory_bound," : "");
+        put_plain(sink, summary->cube_cycles >= 0 ? "cube_utilization(%)," : "");
+        summary->shown_metric_count += (summary->pipes[0] >= 0) + (summary->cube_cycles >= 0);
     }
     end_row(sink);
 }
@@ -108,13 +125,14 @@ static void write_metrics(const struct summary *summary, const struct raw_task *
     for (size_t i = 0; summary->pipes[0] >= 0 && i < COUNT_OF(summary->pipes); i++) /* as they were written */
         values[summary->pipes[i]] = round(values[summary->pipes[i]] * 1000) / 1000;
     double busiest = summary->pipes[0] < 0 ? 0 : MAX_OF(values[summary->pipes[1]], values[summary->pipes[2]]);
-    if (summary->cube_cycles >= 0)
-        put_rounded(sink, capacity > 0 ? values[summary->cube_cycles] * 100 / capacity : 0, 3);
-    else if (summary->pipes[0] >= 0)
+    if (summary->pipes[0] >= 0) {
         put_rounded(sink, busiest > 0 ? values[summary->pipes[0]] / busiest : 0, 1);
-    else
-        return;
-    PUT(sink, ",");
+        PUT(sink, ",");
+    }
+    if (summary->cube_cycles >= 0) {
+        put_rounded(sink, capacity > 0 ? values[summary->cube_cycles] * 100 / capacity : 0, 3);
+        PUT(sink, ",");
+    }
 }
 
 static void write_kernel(struct summary *summary, const struct raw_task *task, const struct raw_kernel *kernel)
@@ -132,12 +150,13 @@ static void write_kernel(struct summary *summary, const struct raw_task *task, c
     NAME_CELL(sink, kernel->core_type);
     write_times(summary, task->start_ns, task->end_ns);
     INT_CELL(sink, kernel->blocks);
-    INT_CELL(sink, kernel->mix_blocks);
+    if (summary->has_mixed_cores)
+        INT_CELL(sink, kernel->mix_blocks);
     NAME_CELL(sink, kernel->hf32);
     for (size_t i = 0; i < COUNT_OF(TENSOR_ORDER); i++)
         NAME_CELL(sink, kernel->tensors[TENSOR_ORDER[i]]);
     if (key_context(task->key) == UINT32_MAX)
-        write_blanks(sink, 1);
+        write_blanks(sink, summary->has_mixed_cores);
     else
         INT_CELL(sink, key_context(task->key));
     if (task->has_counters && summary->shown_metric_count)
@@ -149,7 +168,7 @@ static void write_kernel(struct summary *summary, const struct raw_task *task, c
 
 static void write_operator(struct summary *summary, const struct raw_operator *op)
 {
-    enum { KERNEL_CELLS_AFTER_BLOCKS = 9 };
+    size_t cells_after_blocks = summary->has_mixed_cores ? 9 : 7;
     const struct raw_call *call = &summary->capture->calls.items[op->call];
     struct sink *sink = summary->sink;
     INT_CELL(sink, call->device);
@@ -159,8 +178,8 @@ static void write_operator(struct summary *summary, const struct raw_operator *o
     NAME_CELL(sink, call->type);
     PUT(sink, "N/A,COMMUNICATION,");
     write_times(summary, op->start_ns, op->end_ns);
-    PUT(sink, "0,");
-    write_blanks(sink, summary->has_kernels ? KERNEL_CELLS_AFTER_BLOCKS + summary->shown_metric_count : 0);
+    put_plain(sink, summary->has_kernels || summary->has_mixed_cores ? "0," : "");
+    write_blanks(sink, summary->has_kernels ? cells_after_blocks + summary->shown_metric_count : 0);
     end_row(sink);
 }
 
@@ -224,13 +243,8 @@ static void format_summary(struct sink *sink, const void *context, size_t first,
 void export_op_summary(struct sink *sink)
 {
     const struct raw_capture *capture = sink->job->capture;
-    struct summary summary = {sink,
-                              capture,
-                              capture->kernels.count > 0,
-                              0,
-                              find_metric(capture, "aic_mac_ratio") < 0 ? -1 : find_metric(capture, "aic_total_cycles"),
-                              {find_metric(capture, "mte2_exe_ratio"), find_metric(capture, "mac_exe_ratio"),
-                               find_metric(capture, "vec_exe_ratio")}};
+    struct summary summary = {sink, capture, capture->kernels.count > 0, !has_hwts(&capture->host)};
+    find_extras(&summary);
     bool *is_wanted = ARENA_ARRAY(sink->arena, bool, capture->kernels.count);
     for (size_t i = 0; i < capture->kernels.count; i++)
         is_wanted[i] = is_summarised(capture, &capture->kernels.items[i]);
