@@ -1,5 +1,6 @@
 #include "base/join.h"
 
+#include "base/cpu.h"
 #include "base/keys.h"
 #include "base/names.h"
 #include "base/select.h"
@@ -46,39 +47,87 @@ static struct int_range range_without_nulls(const int64_t *values, size_t count)
     return range;
 }
 
-/* Ids in a profile count up from some start, so most joins need an array and no hashing. The array covers the values
- * that both sides span, which leaves out placeholders such as 4294967295 on one side. False if it would be sparse. */
-static bool match_dense(struct arena *arena, const struct sides *sides, struct matches *matches)
+/* Strictly, and from a value that is not null. */
+VECTORISED static bool is_ascending(const int64_t *values, size_t count)
 {
-    if (sides->left.count != 1 || sides->left.columns[0]->type != COLUMN_INT)
-        return false;
-    const int64_t *keys[] = {sides->left.columns[0]->ints, sides->right.columns[0]->ints};
-    size_t counts[] = {sides->left_count, sides->right_count};
-    int64_t least = NULL_INT + 1, greatest = INT64_MAX;
-    for (size_t side = 0; side < 2; side++) {
-        struct int_range range = range_without_nulls(keys[side], counts[side]);
-        least = MAX_OF(least, range.least);
-        greatest = MIN_OF(greatest, range.greatest);
+    enum { STRETCH = 512 };
+    for (size_t first = 1; first < count; first += STRETCH) {
+        size_t falls = 0;
+        for (size_t row = first, end = MIN_OF(first + STRETCH, count); row < end; row++)
+            falls += values[row - 1] >= values[row];
+        if (falls)
+            return false;
     }
-    uint64_t span = greatest < least ? 0 : (uint64_t)greatest - (uint64_t)least + 1;
-    if (span > 8 * (counts[0] + counts[1]))
-        return false;
-    uint32_t *heads = no_rows(arena, span);
-    uint32_t *first = matches->first, *next = matches->next;
+    return count && values[0] != NULL_INT;
+}
+
+/* The values from `least` on that an array of `count` entries covers. */
+struct span {
+    uint64_t least, count;
+};
+
+static struct span span_of(struct int_range range)
+{
+    uint64_t least = (uint64_t)MAX_OF(range.least, NULL_INT + 1);
+    return (struct span){least, range.greatest < (int64_t)least ? 0 : (uint64_t)range.greatest - least + 1};
+}
+
+VECTORISED static void match_by_distance(const int64_t *keys, size_t count, struct span span, uint32_t *restrict first)
+{
+    for (size_t row = 0; row < count; row++) {
+        uint64_t at = (uint64_t)keys[row] - span.least;
+        first[row] = at < span.count ? (uint32_t)at : NO_ROW;
+    }
+}
+
+/* Returns whether a key repeats. */
+static bool chain_rows(const int64_t *keys, size_t count, struct span span, uint32_t *heads, uint32_t *next)
+{
     bool has_repeats = false;
-    for (size_t row = counts[1]; row--;) {
-        uint64_t at = (uint64_t)keys[1][row] - (uint64_t)least;
-        if (at < span) {
+    for (size_t row = count; row--;) {
+        uint64_t at = (uint64_t)keys[row] - span.least;
+        if (at < span.count) {
             has_repeats |= heads[at] != NO_ROW;
             next[row] = heads[at];
             heads[at] = (uint32_t)row;
         }
     }
-    for (size_t row = 0; row < counts[0]; row++) {
-        uint64_t at = (uint64_t)keys[0][row] - (uint64_t)least;
-        first[row] = at < span ? heads[at] : NO_ROW;
+    return has_repeats;
+}
+
+/* Ids in a profile count up from some start, so most joins need an array and no hashing, and where the right side has
+ * no gaps not even that. An array that would be long covers only the values that both sides span, which leaves out
+ * placeholders such as 4294967295 on one side. False if it would still be sparse. */
+static bool match_dense(struct arena *arena, const struct sides *sides, struct matches *matches)
+{
+    if (sides->left.count != 1 || sides->left.columns[0]->type != COLUMN_INT)
+        return false;
+    const int64_t *left = sides->left.columns[0]->ints, *right = sides->right.columns[0]->ints;
+    size_t left_count = sides->left_count, right_count = sides->right_count;
+    bool ascends = is_ascending(right, right_count);
+    struct int_range range =
+        ascends ? (struct int_range){right[0], right[right_count - 1]} : range_without_nulls(right, right_count);
+    struct span span = span_of(range);
+    if (ascends && span.count == right_count) {
+        match_by_distance(left, left_count, span, matches->first);
+        return true;
     }
-    matches->has_repeats = has_repeats;
+    if (span.count > 2 * left_count) {
+        struct int_range other = range_without_nulls(left, left_count);
+        span = span_of((struct int_range){MAX_OF(range.least, other.least), MIN_OF(range.greatest, other.greatest)});
+    }
+    if (span.count > 8 * (left_count + right_count))
+        return false;
+    uint32_t *heads = no_rows(arena, span.count), *first = matches->first;
+    if (!ascends)
+        matches->has_repeats = chain_rows(right, right_count, span, heads, matches->next);
+    for (size_t row = 0; ascends && row < right_count; row++)
+        if ((uint64_t)right[row] - span.least < span.count)
+            heads[(uint64_t)right[row] - span.least] = (uint32_t)row;
+    for (size_t row = 0; row < left_count; row++) {
+        uint64_t at = (uint64_t)left[row] - span.least;
+        first[row] = at < span.count ? heads[at] : NO_ROW;
+    }
     return true;
 }
 
@@ -181,7 +230,7 @@ struct table *table_join(struct arena *arena, const struct table *left, const st
     struct matches matches = find_matches(arena, &sides);
     if (kind == JOIN_SEMI || kind == JOIN_ANTI) {
         bool *keep = ARENA_ARRAY(arena, bool, left->row_count);
-        for (size_t row = 0; row < left->row_count; row++)
+        for (size_t row = 0, count = left->row_count; row < count; row++)
             keep[row] = (matches.first[row] != NO_ROW) == (kind == JOIN_SEMI);
         return table_filter(arena, left, keep);
     }

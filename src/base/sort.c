@@ -2,9 +2,10 @@
 
 #include "base/group.h"
 #include "base/names.h"
+#include "base/radix.h"
 #include "base/select.h"
 
-enum { FEW_ROWS = 48, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+enum { FEW_ROWS = 48 };
 
 struct sort_key {
     const struct column *column;
@@ -84,16 +85,8 @@ static struct keyed_row *radix_sort(struct keyed_row *from, struct keyed_row *to
 {
     while (varying) {
         int shift = __builtin_ctzll(varying);
-        varying &= ~((uint64_t)(DIGITS - 1) << shift);
-        uint32_t starts[DIGITS] = {0}, total = 0;
-        for (size_t i = 0; i < count; i++)
-            starts[(from[i].key >> shift) % DIGITS]++;
-        for (size_t digit = 0; digit < DIGITS; digit++) {
-            total += starts[digit];
-            starts[digit] = total - starts[digit];
-        }
-        for (size_t i = 0; i < count; i++)
-            to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
+        varying &= ~((uint64_t)(RADIX_DIGITS - 1) << shift);
+        radix_pass(from, to, count, sizeof *from, 0, shift);
         struct keyed_row *sorted = to;
         to = from;
         from = sorted;

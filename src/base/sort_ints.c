@@ -1,8 +1,8 @@
 /* The sort behind every quantile. Durations span few bits, so it is a radix sort on their distances from the least. */
-#include "base/cpu.h"
+#include "base/radix.h"
 #include "base/sort.h"
 
-enum { FEW_VALUES = 24, MOST_DIGIT_BITS = 11, MOST_DIGITS = 1 << MOST_DIGIT_BITS };
+enum { FEW_VALUES = 24 };
 
 static void insertion_sort(int64_t *values, size_t count)
 {
@@ -54,14 +54,6 @@ static ALWAYS_INLINE void count_digits(const uint32_t *values, size_t count, uin
         counts[(values[at] - least) >> shift & mask]++;
 }
 
-static void counts_to_starts(uint32_t *counts, size_t digit_count)
-{
-    for (uint32_t digit = 0, total = 0; digit < digit_count; digit++) {
-        total += counts[digit];
-        counts[digit] = total - counts[digit];
-    }
-}
-
 /* When most possible values occur, counting them is one pass instead of four. */
 static ALWAYS_INLINE void counting_sort(struct arena *arena, const uint32_t *values, size_t count, uint32_t least,
                                         size_t span, int64_t base, int64_t *sorted)
@@ -106,13 +98,13 @@ static ALWAYS_INLINE void move_by_digit(const uint32_t *from, uint32_t *to, size
 static ALWAYS_INLINE const uint32_t *radix_sort(struct arena *arena, uint32_t *from, size_t count, uint32_t least,
                                                 int bits)
 {
-    int widest = MIN_OF(64 - __builtin_clzll(count), (int)MOST_DIGIT_BITS);
+    int widest = MIN_OF(64 - __builtin_clzll(count), (int)RADIX_BITS);
     int passes = (bits + widest - 1) / widest, width = (bits + passes - 1) / passes;
-    uint32_t starts[MOST_DIGITS], mask = (1U << width) - 1, *to = ARENA_ARRAY(arena, uint32_t, count);
+    uint32_t starts[RADIX_DIGITS], mask = (1U << width) - 1, *to = ARENA_ARRAY(arena, uint32_t, count);
     for (int shift = 0; shift < bits; shift += width) {
         memset(starts, 0, (mask + 1) * sizeof *starts);
         count_digits(from, count, least, shift, mask, starts);
-        counts_to_starts(starts, mask + 1);
+        radix_counts_to_starts(starts, mask + 1);
         move_by_digit(from, to, count, least, shift, mask, starts);
         uint32_t *sorted = to;
         to = from;
@@ -143,17 +135,12 @@ VECTORISED void sort_offsets(struct arena *arena, uint32_t *offsets, size_t coun
     arena_rewind(arena, mark);
 }
 
-/* For values that span over 32 bits: the same, the plain way. */
+/* For values that span over 32 bits. */
 static void sort_wide(struct arena *arena, int64_t *values, size_t count, uint64_t least, uint64_t range)
 {
     uint64_t *from = (uint64_t *)values, *to = ARENA_ARRAY(arena, uint64_t, count);
-    for (int shift = 0; shift < 64 && range >> shift; shift += MOST_DIGIT_BITS) {
-        uint32_t starts[MOST_DIGITS] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[((from[i] - least) >> shift) % MOST_DIGITS]++;
-        counts_to_starts(starts, MOST_DIGITS);
-        for (size_t i = 0; i < count; i++)
-            to[starts[((from[i] - least) >> shift) % MOST_DIGITS]++] = from[i];
+    for (int shift = 0; shift < 64 && range >> shift; shift += RADIX_BITS) {
+        radix_pass(from, to, count, sizeof *from, least, shift);
         uint64_t *sorted = to;
         to = from;
         from = sorted;
@@ -164,6 +151,11 @@ static void sort_wide(struct arena *arena, int64_t *values, size_t count, uint64
 
 void sort_ints(struct arena *arena, int64_t *values, size_t count)
 {
+    size_t in_order = 1;
+    while (in_order < count && values[in_order - 1] <= values[in_order])
+        in_order++;
+    if (in_order >= count)
+        return;
     struct int_range range = ints_range(values, count);
     if (count <= (int_range_is_narrow(range) ? FEW_VALUES : 8 * FEW_VALUES)) {
         insertion_sort(values, count);

@@ -36,9 +36,9 @@ struct decoder {
     struct record_field *located;
     struct text_pool *pool;
     struct buffer spare;
-    struct row *rows;      /* of the page in hand */
-    bool needs_conversion; /* some layout has a value that is not an integer wanted as one */
-    bool learns;           /* not worth it where texts of all sizes give each row a header of its own */
+    struct row *rows;       /* of the page in hand */
+    bool *needs_conversion; /* for each column: in some layout it is not an integer wanted as one */
+    bool learns;            /* not worth it where texts of all sizes give each row a header of its own */
     bool has_rowid;
     int64_t last_rowid;
     size_t layout_count;
@@ -112,7 +112,7 @@ static void learn_layout(struct decoder *decoder, const struct record *record)
         enum column_type type = decoder->columns[c].type;
         layout->fields[c] = *field;
         if (!is_extractable(field, type))
-            decoder->needs_conversion = true;
+            decoder->needs_conversion[c] = true;
         else if (field->size)
             layout->extractions[c] = (struct extraction){0, (uint32_t)field->offset, 64 - 8 * (uint32_t)field->size};
         else
@@ -148,29 +148,45 @@ static bool decode_plainly(struct decoder *decoder, const struct btree_page *pag
     return true;
 }
 
+/* The first eight digits of the last timestamp, which change every 100 seconds. */
+struct era {
+    uint64_t digits, start_ns;
+};
+
 /* PyTorch stores each timestamp as 19 digits of text. */
-static ALWAYS_INLINE bool parse_timestamp(const struct row *row, const struct record_field *field, int64_t *ns)
+static ALWAYS_INLINE bool parse_timestamp(const char *chars, struct era *era, int64_t *ns)
 {
-    const char *chars = (const char *)row->record + field->offset;
-    uint64_t high, middle, low; /* the last two overlap in five digits */
-    if (field->size != 19 || *chars > '8' || !number_parse_eight(chars, &high) ||
-        !number_parse_eight(chars + 8, &middle) || !number_parse_eight(chars + 11, &low))
+    uint64_t high, low, last = load_word(chars + 11) >> 40;
+    if (UNLIKELY(load_word(chars) != era->digits)) {
+        if (*chars > '8' || !number_parse_eight(chars, &high))
+            return false;
+        *era = (struct era){load_word(chars), high * 100000000000};
+    }
+    last -= 0x303030;
+    if (!number_parse_eight(chars + 8, &low) || (last | (last + 0x767676)) & 0x808080)
         return false;
-    *ns = (int64_t)(high * 100000000000 + middle / 100000 * 100000000 + low);
+    *ns = (int64_t)(era->start_ns + low * 1000 + (last & 0xff) * 100 + (last >> 8 & 0xff) * 10 + (last >> 16));
     return true;
 }
 
 /* The values that are not integers wanted as such. */
 static void convert_rest(struct decoder *decoder, size_t first, size_t end, union cell *const *outputs)
 {
+    const struct row *rows = decoder->rows;
     for (size_t c = 0; c < decoder->count; c++) {
-        const struct decoded_column column = decoder->columns[c];
+        enum column_type type = decoder->columns[c].type;
         union cell *output = outputs[c];
-        for (size_t cell = first; cell < end; cell++) {
-            const struct row row = decoder->rows[cell];
+        struct era era = {load_word("00000000"), 0};
+        for (size_t cell = decoder->needs_conversion[c] ? first : end; cell < end; cell++) {
+            const struct row row = rows[cell];
             const struct record_field *field = &row.layout->fields[c];
-            if (!is_extractable(field, column.type) &&
-                !(column.type == COLUMN_INT && parse_timestamp(&row, field, &output[cell].i)))
+            const char *chars = (const char *)row.record + field->offset;
+            if (field->size == 19 && type == COLUMN_INT && parse_timestamp(chars, &era, &output[cell].i))
+                continue;
+            union cell real = {.i = (int64_t)__builtin_bswap64(load_word(chars))};
+            if (field->serial_type == 7 && type == COLUMN_REAL && !isnan(real.r))
+                output[cell] = real;
+            else if (!is_extractable(field, type))
                 output[cell] = value_of(decoder, c, row.record, field);
         }
     }
@@ -279,8 +295,7 @@ VECTORISED static size_t decode_quickly(struct decoder *decoder, const struct bt
         extract_columns(decoder->rows, first, end, outputs, c, 2);
     else if (c + 1 == decoder->count)
         extract_columns(decoder->rows, first, end, outputs, c, 1);
-    if (decoder->needs_conversion)
-        convert_rest(decoder, first, end, outputs);
+    convert_rest(decoder, first, end, outputs);
     return end;
 }
 
@@ -321,6 +336,7 @@ struct decoder *decoder_create(struct arena *arena, struct pages *pages, size_t 
     decoder->columns = columns;
     decoder->count = count;
     decoder->rows = ARENA_ARRAY(arena, struct row, pages->size / 6);
+    decoder->needs_conversion = ARENA_ZEROS(arena, bool, count);
     size_t header_size = 1 + table_width;
     decoder->learns = true;
     for (size_t c = 0; c < count; c++) {

@@ -162,6 +162,22 @@ static void joins_match_nested_loops(void **state)
     }
 }
 
+static void joins_on_ids_that_count_up_match_nested_loops(void **state)
+{
+    static const int64_t STARTS[] = {-20, NULL_INT, NULL_INT + 1, INT64_MAX - 2000};
+    for (uint64_t round = 0; round < 120; round++) {
+        uint64_t seed = round, widest_step = 1 + round % 3;
+        struct table *left = table_new(*state, "left", "a, row"), *right = table_new(*state, "right", "b, other");
+        int64_t start = STARTS[round % COUNT_OF(STARTS)], id = start, count = (int64_t)random_below(&seed, 600);
+        for (int64_t row = 0; row < count; row++, id += 1 + (int64_t)random_below(&seed, widest_step))
+            TABLE_APPEND(right, INT(id - (round % 5 == 0 && row == 512)), INT(row)); /* perhaps one repeat */
+        for (int64_t row = 0; row < 60; row++)
+            TABLE_APPEND(left, INT(row % 9 ? start + (int64_t)random_below(&seed, 700) : NULL_INT), INT(row));
+        assert_tables_equal(table_select(*state, table_join(*state, left, right, "a=b", JOIN_LEFT), "row, other"),
+                            join_plainly(*state, left, right, JOIN_LEFT));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +190,7 @@ int main(void)
         ARENA_TEST(sorts_are_stable_with_nulls_last),
         ARENA_TEST(groups_hold_exactly_the_equal_rows),
         ARENA_TEST(joins_match_nested_loops),
+        ARENA_TEST(joins_on_ids_that_count_up_match_nested_loops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -280,10 +280,25 @@ static void damage_gives_an_error_or_the_librarys_rows(void **state)
     assert_true(refused > 200);
 }
 
+static void timestamps_in_text_keep_every_digit(void **state)
+{
+    const char *path = database_from(
+        *state, "CREATE TABLE t (ns TEXT); INSERT INTO t VALUES ('1767225699999999998'), ('1767225699999999999'), "
+                "('1767225700000000000'), ('1767225700000000x01'), ('176722570000000001/'), ('17672257:0000000001'), "
+                "('x767225700000000001'), ('x767225700000000001'), ('0000000012345678901'), ('9223372036854775807'), "
+                "('1767225700123456789')");
+    struct error error;
+    struct database *database = database_open(*state, path, &(struct reading){*state, 1}, &error);
+    assert_table(*state, database_read(database, "t", "ns", &error),
+                 "1767225699999999998;1767225699999999999;1767225700000000000;;;;;;12345678901;9223372036854775807;"
+                 "1767225700123456789");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(random_tables_read_as_through_the_library),
+        ARENA_TEST(timestamps_in_text_keep_every_digit),
         ARENA_TEST(ids_resolve_as_a_join_does),
         ARENA_TEST(a_deep_table_splits_across_threads),
         ARENA_TEST(odd_schemas_are_understood_or_left_to_the_library),
