@@ -44,13 +44,14 @@ static bool is_part_of_all(const struct recipe *recipe)
     return !strcmp(recipe->name, "communication_time") || !strcmp(recipe->name, "communication_matrix");
 }
 
-/* Users' own recipes, and the modes that write to ranks or read none, run only when they are named. */
+/* Users' own recipes, and the modes that write to ranks, read none or copy them whole, run only when they are named. */
 static bool add_everything(const struct invocation *invocation, struct mode_choice *choice, struct error *error)
 {
     struct catalog catalog = catalog_built_in(invocation->arena);
     for (size_t i = 0; i < catalog.count; i++)
         if (!writes_files(catalog.recipes[i]) && !is_part_of_all(catalog.recipes[i]) &&
-            !catalog.recipes[i]->reads_runs && !add_mode(invocation, catalog.recipes[i]->name, true, choice, error))
+            !catalog.recipes[i]->reads_runs && !catalog.recipes[i]->runs_only_if_named &&
+            !add_mode(invocation, catalog.recipes[i]->name, true, choice, error))
             return false;
     return true;
 }

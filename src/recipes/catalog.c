@@ -34,6 +34,7 @@
     X(diagnose) \
     X(bubble) \
     X(bottleneck) \
+    X(timeline) \
     /* end of the list */
 // clang-format on
 

@@ -26,10 +26,11 @@ struct recipe {
     int version;          /* raise it when a map's output changes */
     const char *folder;   /* for its CSV files and notebook, below cluster_analysis_output */
     const struct flag *flags;
-    const char *after;      /* "a, b": modes that run with it, and whose results its reduce can read */
-    const char *side_input; /* the flag that names an input which it cannot run without, such as a baseline */
-    bool reads_runs;        /* its shards are the runs of PyPTO kernels, not ranks, so it runs alone */
-    bool joins_instances;   /* it takes a server's prefill and decode instances as one capture: profile/instances.h */
+    const char *after;       /* "a, b": modes that run with it, and whose results its reduce can read */
+    const char *side_input;  /* the flag that names an input which it cannot run without, such as a baseline */
+    bool reads_runs;         /* its shards are the runs of PyPTO kernels, not ranks, so it runs alone */
+    bool runs_only_if_named; /* its output is as large as the profiles, so -m everything leaves it out */
+    bool joins_instances;    /* it takes a server's prefill and decode instances as one capture: profile/instances.h */
     const struct result_spec *results[MOST_RESULTS]; /* those with fixed names */
     struct round rounds[MOST_ROUNDS];
 

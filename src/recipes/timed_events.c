@@ -18,19 +18,22 @@ VECTORISED static void mark_sound(const int64_t *restrict starts, const int64_t 
             ((uint64_t)starts[row] < INT64_MAX / 2 - DAY_NS) & ((uint64_t)ends[row] - (uint64_t)starts[row] <= DAY_NS);
 }
 
-struct table *timed_read(struct mapper *mapper, const struct need *need)
+struct table *timed_keep(struct mapper *mapper, const struct table *all)
 {
-    const struct table *all = map_read(mapper, need);
-    if (!all)
-        return NULL;
     bool *is_sound = ARENA_ARRAY(mapper->arena, bool, all->row_count);
     mark_sound(table_ints(all, "startNs"), table_ints(all, "endNs"), is_sound, all->row_count);
     struct table *sound = table_filter(mapper->arena, all, is_sound);
     size_t stray = all->row_count - sound->row_count;
     if (stray)
         map_note(mapper, "left out %zu row%s of %s with a missing or stray time", stray, stray == 1 ? "" : "s",
-                 need->table);
+                 all->name);
     return sound;
+}
+
+struct table *timed_read(struct mapper *mapper, const struct need *need)
+{
+    const struct table *all = map_read(mapper, need);
+    return all ? timed_keep(mapper, all) : NULL;
 }
 
 struct table *timed_steps(struct mapper *mapper)

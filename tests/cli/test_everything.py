@@ -10,6 +10,7 @@ from support.tool import FAILED, PARTIAL, listed_modes
 WRITERS = {"mstx2commop", "p2p_pairing", "pp_chart", "export_summary"}
 PARTS_OF_ALL = {"communication_time", "communication_matrix"}
 READS_NO_RANK = {"bubble"}
+COPIES_THE_RANKS = {"timeline"}
 SIDE_INPUTS = {"cluster_time_compare_summary": "--bp", "calibrate_npu_gpu": "--baseline_profiling_path"}
 
 
@@ -23,7 +24,7 @@ def skipped(run):
 
 def test_it_runs_each_mode_that_only_reads(tool, simulated):
     run = tool.analyze(simulated("small"), "everything", "--json")
-    readers = set(listed_modes()) - WRITERS - PARTS_OF_ALL - READS_NO_RANK
+    readers = set(listed_modes()) - WRITERS - PARTS_OF_ALL - READS_NO_RANK - COPIES_THE_RANKS
     assert statuses(run) == {mode: "skipped" if mode in SIDE_INPUTS else "complete" for mode in readers}
     reasons = skipped(run)
     assert reasons.keys() == SIDE_INPUTS.keys()

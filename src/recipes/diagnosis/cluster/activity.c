@@ -56,8 +56,7 @@ static int64_t scaled_ns(struct arena *arena, double value, double unit_ns)
     return fabs(value * unit_ns) < 0x1p62 ? convert_real(arena, round(value * unit_ns), COLUMN_INT).i : NULL_INT;
 }
 
-/* The profiler's own summary of each operator, for a rank that has no trace. */
-static struct table *read_operator_times(struct mapper *mapper)
+struct table *activity_operator_times(struct mapper *mapper)
 {
     struct table *times = map_read(mapper, &OPERATOR_TIMES);
     if (!times)
@@ -151,7 +150,8 @@ static struct table *read_kernels(struct mapper *mapper, struct activity *activi
 static struct table *infer_steps(struct mapper *mapper, struct interval whole, int64_t middle_ns)
 {
     struct arena *arena = mapper->arena;
-    const struct table *times = read_operator_times(mapper), *totals = times ? map_read(mapper, &STEP_TOTALS) : NULL;
+    const struct table *times = activity_operator_times(mapper),
+                       *totals = times ? map_read(mapper, &STEP_TOTALS) : NULL;
     if (!totals)
         return NULL;
     times = table_between(arena, times, "endNs", middle_ns - DAY_NS / 2, whole.end_ns);
@@ -268,7 +268,7 @@ bool activity_read(struct mapper *mapper, struct activity *activity)
     struct table *kernels = read_kernels(mapper, activity);
     struct table *operators = kernels ? map_read(mapper, &ACTIVITY_OPERATORS) : NULL;
     if (operators && !operators->row_count)
-        operators = read_operator_times(mapper);
+        operators = activity_operator_times(mapper);
     if (!operators)
         return false;
     int64_t middle_ns = middle_time(arena, kernels->row_count > operators->row_count ? kernels : operators);

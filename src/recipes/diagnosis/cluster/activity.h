@@ -30,6 +30,9 @@ struct activity {
 /* False, with the error set, if a table is damaged or the rank has no device activity at all. */
 bool activity_read(struct mapper *mapper, struct activity *activity);
 
+/* The profiler's own summary of each operator, for a rank that has no trace: name, GroupName, startNs, endNs, step. */
+struct table *activity_operator_times(struct mapper *mapper);
+
 struct interval activity_step(const struct activity *activity, size_t at);
 /* The time in that step when the device neither computed nor communicated. */
 struct intervals activity_gaps(struct arena *arena, const struct activity *activity, size_t at);

@@ -180,17 +180,24 @@ static bool emit_operators(struct mapper *mapper, const struct activity *activit
     return true;
 }
 
+bool survey_chain(struct mapper *mapper, struct activity *activity, struct transfers *transfers)
+{
+    struct table *roles;
+    if (!activity_read(mapper, activity) || !transfers_read(mapper, activity, transfers) ||
+        !(roles = group_roles_read(mapper)) || !emit_rank(mapper, activity, roles) || !emit_steps(mapper, activity))
+        return false;
+    const struct table *chain = chain_build(mapper->arena, activity, transfers);
+    map_emit(mapper, "chain", chain);
+    emit_slots(mapper, activity, transfers, chain, roles);
+    return true;
+}
+
 bool survey_map(struct mapper *mapper)
 {
     struct activity activity;
     struct transfers transfers;
-    struct table *roles;
-    if (!activity_read(mapper, &activity) || !transfers_read(mapper, &activity, &transfers) ||
-        !(roles = group_roles_read(mapper)) || !emit_rank(mapper, &activity, roles) || !emit_steps(mapper, &activity))
+    if (!survey_chain(mapper, &activity, &transfers))
         return false;
-    const struct table *chain = chain_build(mapper->arena, &activity, &transfers);
-    map_emit(mapper, "chain", chain);
-    emit_slots(mapper, &activity, &transfers, chain, roles);
     emit_links(mapper, &activity, transfers.rows);
     if (activity.has_graph)
         map_note(mapper, "graph mode: kernels have no launches of their own and some may be missing from the trace, so "

@@ -13,6 +13,8 @@ extern const struct need SURVEY_HOST, SURVEY_DEVICE, SURVEY_FREQUENCY;
 
 /* Emits "rank", "steps", "slots", "links" and "chain"; with --baseline or --breakdown, "operators" too. */
 bool survey_map(struct mapper *mapper);
+/* The part of that which the clocks need: all but "links" and "operators". Fills in what it read. */
+bool survey_chain(struct mapper *mapper, struct activity *activity, struct transfers *transfers);
 
 /* The activity's kernels with the texts `name`, `type` and `shapes`, and `ns`. NULL if a table is damaged. */
 struct table *survey_named_kernels(struct mapper *mapper, const struct activity *activity);
