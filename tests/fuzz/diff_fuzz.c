@@ -17,6 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         for (size_t i = 0; i < COUNT_OF(sides); i++) {
             diff_begin_set(&sides[i], "fuzzed");
             ok &= (is_csv ? diff_read_csv : diff_read_json)(&sides[i], text, size, &error);
+            diff_sort_side(&sides[i]);
         }
         if (ok && diff_compare(sides[0].set, sides[1].set, &options, &(struct buffer){arena}))
             abort();

@@ -32,7 +32,7 @@ static void add_cell(struct diff_side *side, const char *column, struct buffer *
         diff_add_exact(side, column, text, cell->size);
         return;
     }
-    struct diff_number number = {strtold(text, NULL), 0, !strpbrk(text, ".eE")};
+    struct diff_number number = {diff_parse_number(text), 0, !strpbrk(text, ".eE")};
     if (strcasestr(column, "(us)")) {
         number.tolerance =
             strstr(column, "Wait Time") ? wait_us : MAX_OF(side->options->tolerance_ns / 1000, last_place);

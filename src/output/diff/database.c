@@ -101,7 +101,12 @@ static void add_cell(struct database_reader *reader, sqlite3_stmt *statement, in
         add_time(side, name, whole);
     } else if (type == SQLITE_FLOAT || (type == SQLITE_INTEGER && !(declared && strcasestr(declared, "INT")))) {
         long double value = type == SQLITE_FLOAT ? sqlite3_column_double(statement, column) : (long double)whole;
-        diff_add_number(side, name, text_at(statement, column), (struct diff_number){value, 0, type == SQLITE_INTEGER});
+        char digits[NUMBER_SIZE];
+        if (type == SQLITE_FLOAT)
+            number_format_real(digits, (double)value);
+        else
+            number_format_int(digits, whole);
+        diff_add_number(side, name, digits, (struct diff_number){value, 0, type == SQLITE_INTEGER});
     } else {
         const char *text = text_at(statement, column);
         diff_add_exact(side, name, text,

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/machine.h"
+#include "base/parallel.h"
 
 enum { DEEPEST_FOLDER = 16, STAMP_DIGITS = 14 };
 
@@ -104,11 +106,31 @@ static void compare_sides(struct diff_side sides[2], struct buffer *report, stru
     }
 }
 
+struct side_readers {
+    const struct found_file *files;
+    size_t count;
+    struct diff_side sides[2];
+    bool has_failed[2];
+    struct error errors[2];
+};
+
+static void read_side(void *context, size_t side, size_t thread)
+{
+    (void)thread;
+    struct side_readers *readers = context;
+    struct diff_side own = readers->sides[side]; /* out of the other thread's cache lines */
+    for (const struct found_file *file = readers->files; file < readers->files + readers->count; file++)
+        if (file->side == side && (readers->has_failed[side] = !read_file(&own, file, &readers->errors[side])))
+            return;
+    diff_sort_side(&own);
+    readers->sides[side] = own;
+}
+
 /* The `count` files all have one name. */
 static bool compare_name(const struct found_file *files, size_t count, const struct diff_options *options,
                          struct buffer *report, struct diff_totals *totals, struct error *error)
 {
-    bool has_both = false, ok = true;
+    bool has_both = false;
     for (size_t i = 1; i < count; i++)
         has_both |= files[i].side != files->side;
     if (!has_both) {
@@ -117,11 +139,13 @@ static bool compare_name(const struct found_file *files, size_t count, const str
         return true;
     }
     struct arena *arena = arena_create();
-    struct diff_side sides[] = {{arena, options}, {arena, options}};
-    for (size_t i = 0; ok && i < count; i++)
-        ok = read_file(&sides[files[i].side], &files[i], error);
+    struct side_readers readers = {files, count, {{arena, options}, {arena_child(arena), options}}};
+    parallel_for(machine_cpus(), COUNT_OF(readers.sides), read_side, &readers);
+    bool ok = !readers.has_failed[0] && !readers.has_failed[1];
     if (ok)
-        compare_sides(sides, report, totals);
+        compare_sides(readers.sides, report, totals);
+    else
+        *error = readers.errors[!readers.has_failed[0]];
     totals->files++;
     arena_destroy(arena);
     return ok;

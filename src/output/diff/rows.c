@@ -9,11 +9,24 @@
 
 bool diff_is_ignored(const struct diff_options *options, const char *name)
 {
-    size_t size = strlen(name);
-    for (const char *at = options->ignored; size && (at = strchr(at, ',')); at++)
-        if (!strncmp(at + 1, name, size) && at[1 + size] == ',')
+    for (const char *at = options->ignored; *name && *at; at++)
+        if (*at == ',' && at[1] == *name && !strncmp(at + 1, name, strlen(name)) && at[1 + strlen(name)] == ',')
             return true;
     return false;
+}
+
+/* Up to 19 digits are exact in a long double, as is the power of ten, so one division rounds rightly. */
+long double diff_parse_number(const char *text)
+{
+    enum { MOST_DIGITS = 19 };
+    uint64_t digits = 0, unit = 0;
+    const char *at = text;
+    for (size_t count = 0; count < MOST_DIGITS && ((*at >= '0' && *at <= '9') || (*at == '.' && !unit)); at++) {
+        digits = *at == '.' ? digits : digits * 10 + (uint64_t)(*at - '0');
+        unit = *at == '.' ? 1 : unit * 10;
+        count += *at != '.';
+    }
+    return *at && *at != '\t' ? strtold(text, NULL) : (long double)digits / (long double)MAX_OF(unit, 1);
 }
 
 void diff_begin_set(struct diff_side *side, const char *name)
@@ -31,11 +44,12 @@ static bool add_field(struct diff_side *side, const char *name, const char *valu
 {
     if (diff_is_ignored(side->options, name))
         return false;
-    side->row.hash += XXH3_64bits_withSeed(value, hashed_size, XXH3_64bits(name, strlen(name)));
-    buffer_puts(&side->shown, side->shown.size ? ", " : "");
-    buffer_puts(&side->shown, name);
-    buffer_puts(&side->shown, "=");
-    buffer_append(&side->shown, value, size);
+    size_t name_size = strlen(name), comma_size = side->shown.size ? 2 : 0;
+    side->row.hash += XXH3_64bits_withSeed(value, hashed_size, XXH3_64bits(name, name_size));
+    char *at = buffer_extend(&side->shown, comma_size + name_size + 1 + size);
+    at = mempcpy(mempcpy(at, ", ", comma_size), name, name_size);
+    *at = '=';
+    memcpy(at + 1, value, size);
     return true;
 }
 
@@ -97,6 +111,12 @@ static void sort_set(struct diff_set *set)
     set->count = kept;
 }
 
+void diff_sort_side(struct diff_side *side)
+{
+    for (size_t i = 0; i < side->count; i++)
+        sort_set(&side->sets[i]);
+}
+
 static int compare_shown(const void *a, const void *b)
 {
     return strcmp(((const struct diff_row *)a)->shown, ((const struct diff_row *)b)->shown);
@@ -104,8 +124,6 @@ static int compare_shown(const void *a, const void *b)
 
 size_t diff_compare(struct diff_set *a, struct diff_set *b, const struct diff_options *options, struct buffer *report)
 {
-    sort_set(a);
-    sort_set(b);
     struct diff_set *sets[] = {a, b};
     size_t next[] = {0, 0}, odd[] = {0, 0}; /* rows without a match are moved to the front */
     while (next[0] < a->count || next[1] < b->count) {

@@ -53,6 +53,10 @@ void diff_add_exact(struct diff_side *side, const char *name, const char *value,
 void diff_add_number(struct diff_side *side, const char *name, const char *shown, struct diff_number number);
 void diff_end_row(struct diff_side *side, bool may_repeat);
 
+/* As strtold, which is slow. */
+long double diff_parse_number(const char *text);
+/* Puts each set in order, as diff_compare needs. The two sides can do that at once. */
+void diff_sort_side(struct diff_side *side);
 /* Appends the first differences to `report`, and returns how many rows are on one side only. */
 size_t diff_compare(struct diff_set *a, struct diff_set *b, const struct diff_options *options, struct buffer *report);
 
