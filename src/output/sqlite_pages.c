@@ -6,9 +6,11 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/sort.h"
 
 /* The schema must fit in the first page. */
-enum { PAGE_BYTES = 16384, FILE_HEADER = 100, LEAF_HEADER = 8, INTERIOR_HEADER = 12, LEAF = 13, INTERIOR = 5 };
+enum { PAGE_BYTES = 16384, FILE_HEADER = 100, LEAF_HEADER = 8, INTERIOR_HEADER = 12 };
+enum { LEAF = 13, INTERIOR = 5, INDEX_LEAF = 10, INDEX_INTERIOR = 2 };
 enum { MOST_LOCAL = PAGE_BYTES - 35, LEAST_LOCAL = (PAGE_BYTES - 12) * 32 / 255 - 23, OVERFLOW_BYTES = PAGE_BYTES - 4 };
 enum { LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1, BUFFERED_PAGES = 64, LONGEST_VARINT = 9 };
 enum { MOST_CHILDREN = (PAGE_BYTES - INTERIOR_HEADER) / (2 + 4 + LONGEST_VARINT) };
@@ -27,10 +29,18 @@ struct child {
 struct tree {
     struct page leaf;
     const enum page_column *columns;
-    size_t column_count;
+    size_t column_count, key; /* the second is the rowid's column, or the count */
+    bool has_text;
     int64_t last_rowid;
     struct child *children;
     size_t child_count;
+};
+
+/* Of the table at hand. */
+struct index {
+    const char *name, *definition;
+    size_t columns[MOST_INDEXED], column_count;
+    struct table *keys; /* those columns and the rowid, in an arena of their own; NULL if there is no index */
 };
 
 struct page_writer {
@@ -40,8 +50,9 @@ struct page_writer {
     uint32_t page_count; /* with those still in the buffer */
     size_t buffered_count;
     uint8_t *buffer;
-    struct buffer long_record;
+    struct buffer record;
     struct tree table, schema;
+    struct index index;
 };
 
 static void put_big_endian(uint8_t *at, uint64_t value, size_t size)
@@ -92,7 +103,7 @@ static void page_start(struct page *page, uint8_t type, size_t header_at)
     memset(page->bytes, 0, header_at + INTERIOR_HEADER);
     page->bytes[header_at] = type;
     page->header_at = header_at;
-    page->pointers_end = header_at + (type == LEAF ? LEAF_HEADER : INTERIOR_HEADER);
+    page->pointers_end = header_at + (type == LEAF || type == INDEX_LEAF ? LEAF_HEADER : INTERIOR_HEADER);
     page->cells_start = PAGE_BYTES;
     page->cell_count = 0;
 }
@@ -162,59 +173,91 @@ static inline void add_record(struct page_writer *writer, struct tree *tree, int
     tree->last_rowid = rowid;
 }
 
-static inline uint8_t put_integer(uint8_t **at, int64_t value)
+/* A number as a record holds it: its serial type, and its value in the last `size` bytes of `bits`. */
+struct number {
+    uint64_t bits;
+    uint8_t type, size;
+};
+
+static inline struct number integer_of(int64_t value)
 {
-    static const uint8_t SIZES[] = {0, 1, 2, 3, 4, 6, 8}, TYPES[] = {0, 1, 2, 3, 4, 5, 5, 6, 6};
+    static const uint8_t TYPES[] = {0, 1, 2, 3, 4, 5, 5, 6, 6}, SIZES[] = {0, 1, 2, 3, 4, 6, 6, 8, 8};
     if ((uint64_t)value <= 1 || value == NULL_INT)
-        return value == NULL_INT ? 0 : (uint8_t)(8 + value);
-    uint8_t type = TYPES[(71 - __builtin_clrsbll(value)) / 8], size = SIZES[type];
-    uint64_t bytes = __builtin_bswap64((uint64_t)value << (64 - 8 * size));
-    memcpy(*at, &bytes, sizeof bytes);
-    *at += size;
-    return type;
+        return (struct number){0, value == NULL_INT ? 0 : (uint8_t)(8 + value)};
+    size_t width = (size_t)(71 - __builtin_clrsbll(value)) / 8;
+    return (struct number){(uint64_t)value, TYPES[width], SIZES[width]};
 }
 
-static inline uint8_t put_numeric(uint8_t **at, union cell cell)
+/* The rowid is null in the record. */
+static inline struct number number_of(enum page_column column, union cell cell)
 {
     enum { FLOAT = 7 };
-    if (isnan(cell.r) || (fabs(cell.r) < 0x1p63 && cell.r == (double)(int64_t)cell.r))
-        return put_integer(at, isnan(cell.r) ? NULL_INT : (int64_t)cell.r);
-    uint64_t bytes = __builtin_bswap64((uint64_t)cell.i);
-    memcpy(*at, &bytes, sizeof bytes);
-    *at += sizeof bytes;
-    return FLOAT;
+    if (column == PAGE_INT)
+        return integer_of(cell.i);
+    if (column != PAGE_NUMERIC || isnan(cell.r))
+        return (struct number){0};
+    bool is_whole = fabs(cell.r) < 0x1p63 && cell.r == (double)(int64_t)cell.r;
+    return is_whole ? integer_of((int64_t)cell.r) : (struct number){(uint64_t)cell.i, FLOAT, sizeof cell.r};
+}
+
+/* Writes a record of `size` bytes from its end, and spoils up to eight bytes before it. */
+static inline void put_numbers(uint8_t *record, size_t size, const struct number *numbers, size_t count)
+{
+    uint8_t *end = record + size;
+    for (size_t i = count; i--; end -= numbers[i].size) {
+        uint64_t bytes = __builtin_bswap64(numbers[i].bits);
+        memcpy(end - sizeof bytes, &bytes, sizeof bytes);
+    }
+    *record = (uint8_t)(1 + count);
+    for (size_t i = 0; i < count; i++)
+        record[1 + i] = numbers[i].type;
+}
+
+static inline int64_t rowid_of(const struct page_writer *writer, const struct tree *tree, const union cell *cells)
+{
+    int64_t rowid = tree->key < tree->column_count ? cells[tree->key].i : MAX_OF(tree->last_rowid, 0) + 1;
+    if (rowid <= tree->last_rowid || rowid >> 56)
+        fatal("the rowids of %s do not ascend", writer->name);
+    return rowid;
+}
+
+/* Nearly all rows have no text, and are put straight into their page. */
+static void add_numbers(struct page_writer *writer, struct tree *tree, const union cell *cells)
+{
+    struct number numbers[MOST_PAGE_COLUMNS];
+    size_t count = tree->column_count, size = 1 + count;
+    for (size_t i = 0; i < count; i++)
+        size += (numbers[i] = number_of(tree->columns[i], cells[i])).size;
+    int64_t rowid = rowid_of(writer, tree, cells);
+    size_t lead = varint_size(size) + varint_size((uint64_t)rowid);
+    if (tree->leaf.pointers_end + SLACK + lead + size > tree->leaf.cells_start)
+        end_leaf(writer, tree);
+    uint8_t *cell = page_add_cell(&tree->leaf, lead + size);
+    put_numbers(cell + lead, size, numbers, count);
+    put_varint(put_varint(cell, size), (uint64_t)rowid);
+    tree->last_rowid = rowid;
 }
 
 static void add_row(struct page_writer *writer, struct tree *tree, const union cell *cells)
 {
     /* A text's type takes at most five bytes, so the header's own size takes one. */
-    enum { LONGEST_HEADER = 1 + 5 * MOST_PAGE_COLUMNS, NUMBERS_BYTES = LONGEST_HEADER + 8 * MOST_PAGE_COLUMNS + SLACK };
-    uint8_t types[LONGEST_HEADER], numbers[NUMBERS_BYTES], *type = types, *values = numbers + LONGEST_HEADER;
-    size_t text_bytes = 0;
-    for (size_t i = 0; i < tree->column_count; i++)
-        text_bytes += tree->columns[i] == PAGE_TEXT && cells[i].t ? cells[i].t->size : 0;
-    if (text_bytes) {
-        writer->long_record.size = 0;
-        values = (uint8_t *)buffer_extend(&writer->long_record, NUMBERS_BYTES + text_bytes) + LONGEST_HEADER;
-    }
-    uint8_t *at = values;
-    int64_t rowid = MAX_OF(tree->last_rowid, 0) + 1;
+    enum { LONGEST_HEADER = 1 + 5 * MOST_PAGE_COLUMNS };
+    uint8_t types[LONGEST_HEADER], *type = types;
+    struct buffer *record = &writer->record;
+    record->size = 0;
+    buffer_extend(record, LONGEST_HEADER);
     for (size_t i = 0; i < tree->column_count; i++) {
-        if (tree->columns[i] == PAGE_INT) {
-            *type++ = put_integer(&at, cells[i].i);
-        } else if (tree->columns[i] == PAGE_NUMERIC) {
-            *type++ = put_numeric(&at, cells[i]);
-        } else if (tree->columns[i] == PAGE_TEXT && cells[i].t) {
+        if (tree->columns[i] == PAGE_TEXT && cells[i].t) {
             type = put_varint(type, 13 + 2 * (uint64_t)cells[i].t->size);
-            at = (uint8_t *)memcpy(at, cells[i].t->chars, cells[i].t->size) + cells[i].t->size;
+            buffer_append(record, cells[i].t->chars, cells[i].t->size);
         } else {
-            rowid = tree->columns[i] == PAGE_ROWID ? cells[i].i : rowid;
-            *type++ = 0;
+            struct number number = number_of(tree->columns[i], cells[i]);
+            *type++ = number.type;
+            put_big_endian((uint8_t *)buffer_extend(record, number.size), number.bits, number.size);
         }
     }
-    if (rowid <= tree->last_rowid || rowid >> 56)
-        fatal("the rowids of %s do not ascend", writer->name);
-    add_record(writer, tree, rowid, types, (size_t)(type - types), values, (size_t)(at - values));
+    add_record(writer, tree, rowid_of(writer, tree, cells), types, (size_t)(type - types),
+               (uint8_t *)record->bytes + LONGEST_HEADER, record->size - LONGEST_HEADER);
 }
 
 /* The children are shared out evenly, so that no page has only one. */
@@ -238,19 +281,80 @@ static uint32_t write_interior(struct page_writer *writer, struct tree *tree)
     return children->page;
 }
 
+static size_t entry_of(const struct table *keys, size_t row, struct number *numbers)
+{
+    size_t size = 1 + keys->column_count;
+    for (size_t i = 0; i < keys->column_count; i++)
+        size += (numbers[i] = integer_of(keys->columns[i].ints[row])).size;
+    return size;
+}
+
+/* An index has its entries in interior pages too: the one between two pages goes up a level. They are shared out
+ * evenly, so that no page is empty. */
+static uint32_t write_index(struct page_writer *writer, const struct table *keys, const char *order)
+{
+    struct page *page = &writer->table.leaf;
+    struct number numbers[MOST_INDEXED + 1];
+    size_t longest = 0;
+    for (size_t row = 0; row < keys->row_count; row++) {
+        size_t size = entry_of(keys, row, numbers);
+        longest = MAX_OF(longest, size);
+    }
+    uint32_t *rows = table_order(keys->arena, keys, order), *children = NULL;
+    for (size_t count = keys->row_count;;) {
+        size_t lead = children ? 4 + 1 : 1, most = (PAGE_BYTES - INTERIOR_HEADER - SLACK) / (2 + lead + longest);
+        size_t page_count = count / (most + 1) + 1;
+        uint32_t *pages = ARENA_ARRAY(keys->arena, uint32_t, page_count);
+        for (size_t number = 0; number < page_count; number++) {
+            size_t last = (number + 1) * (count + 1) / page_count - 1;
+            page_start(page, children ? INDEX_INTERIOR : INDEX_LEAF, 0);
+            for (size_t i = number * (count + 1) / page_count; i < last; i++) {
+                size_t size = entry_of(keys, rows[i], numbers);
+                uint8_t *cell = page_add_cell(page, lead + size);
+                put_numbers(cell + lead, size, numbers, keys->column_count);
+                cell[lead - 1] = (uint8_t)size;
+                if (children)
+                    put_big_endian(cell, children[i], 4);
+            }
+            if (children)
+                put_big_endian(page->bytes + LEAF_HEADER, children[last], 4);
+            pages[number] = write_page(writer, page, 0).page;
+            if (last < count)
+                rows[number] = rows[last];
+        }
+        if (page_count == 1)
+            return *pages;
+        children = pages;
+        count = page_count - 1;
+    }
+}
+
 static void tree_start(struct tree *tree, const enum page_column *columns, size_t column_count, size_t header_at)
 {
     page_start(&tree->leaf, LEAF, header_at);
     tree->columns = columns;
-    tree->column_count = column_count;
+    tree->column_count = tree->key = column_count;
+    tree->has_text = false;
+    for (size_t i = 0; i < column_count; i++) {
+        tree->has_text |= columns[i] == PAGE_TEXT;
+        tree->key = columns[i] == PAGE_ROWID ? i : tree->key;
+    }
     tree->last_rowid = -1;
     tree->children = NULL;
     tree->child_count = 0;
 }
 
+static void drop_index(struct page_writer *writer)
+{
+    if (writer->index.keys)
+        arena_destroy(writer->index.keys->arena);
+    writer->index.keys = NULL;
+}
+
 static void close_file(void *resource)
 {
     struct page_writer *writer = resource;
+    drop_index(writer);
     if (writer->fd >= 0)
         close(writer->fd);
 }
@@ -264,7 +368,7 @@ struct page_writer *page_writer_open(struct arena *arena, const char *path, stru
         return NULL;
     }
     struct page_writer *writer = ARENA_NEW(arena, struct page_writer);
-    writer->arena = writer->long_record.arena = arena;
+    writer->arena = writer->record.arena = arena;
     writer->path = path;
     writer->fd = fd;
     writer->page_count = 1;
@@ -284,24 +388,63 @@ void page_writer_begin(struct page_writer *writer, const char *name, const char 
     tree_start(&writer->table, columns, column_count, 0);
 }
 
+void page_writer_index(struct page_writer *writer, const char *name, const char *definition, const size_t *columns,
+                       size_t column_count)
+{
+    if (!column_count || column_count > MOST_INDEXED)
+        fatal("%s cannot have %zu columns", name, column_count);
+    writer->index = (struct index){name, definition, .column_count = column_count};
+    memcpy(writer->index.columns, columns, column_count * sizeof *columns);
+    writer->index.keys =
+        table_new(arena_temporary(writer->arena), name, column_count == 1 ? "a, rowid" : "a, b, rowid");
+}
+
+static void add_keys(struct index *index, const union cell *cells, int64_t rowid)
+{
+    struct value values[MOST_INDEXED + 1];
+    for (size_t i = 0; i < index->column_count; i++) {
+        if (cells[index->columns[i]].i == NULL_INT)
+            fatal("%s has a null", index->name);
+        values[i] = INT(cells[index->columns[i]].i);
+    }
+    values[index->column_count] = INT(rowid);
+    table_append(index->keys, values, index->column_count + 1);
+}
+
 void page_writer_add(struct page_writer *writer, const union cell *cells)
 {
-    add_row(writer, &writer->table, cells);
+    if (writer->table.has_text)
+        add_row(writer, &writer->table, cells);
+    else
+        add_numbers(writer, &writer->table, cells);
+    if (writer->index.keys)
+        add_keys(&writer->index, cells, writer->table.last_rowid);
+}
+
+static void add_to_schema(struct page_writer *writer, const char *type, const char *name, uint32_t root,
+                          const char *definition)
+{
+    union cell entry[] = {{.t = text_of(writer->arena, type)},
+                          {.t = text_of(writer->arena, name)},
+                          {.t = text_of(writer->arena, writer->name)},
+                          {.i = root},
+                          {.t = text_of(writer->arena, definition)}};
+    add_row(writer, &writer->schema, entry);
 }
 
 bool page_writer_end(struct page_writer *writer)
 {
-    if (writer->table.last_rowid < 0)
-        return false;
-    end_leaf(writer, &writer->table);
-    union cell name = {.t = text_of(writer->arena, writer->name)};
-    union cell entry[] = {{.t = text_of(writer->arena, "table")},
-                          name,
-                          name,
-                          {.i = write_interior(writer, &writer->table)},
-                          {.t = text_of(writer->arena, writer->definition)}};
-    add_row(writer, &writer->schema, entry);
-    return true;
+    const struct index *index = &writer->index;
+    bool has_rows = writer->table.last_rowid >= 0;
+    if (has_rows) {
+        end_leaf(writer, &writer->table);
+        add_to_schema(writer, "table", writer->name, write_interior(writer, &writer->table), writer->definition);
+    }
+    if (has_rows && index->keys)
+        add_to_schema(writer, "index", index->name,
+                      write_index(writer, index->keys, index->column_count == 1 ? "a" : "a, b"), index->definition);
+    drop_index(writer);
+    return has_rows;
 }
 
 bool page_writer_has_failed(const struct page_writer *writer)

@@ -12,13 +12,16 @@ enum page_column {
     PAGE_TEXT,
     PAGE_ROWID /* the INTEGER PRIMARY KEY, whose values must ascend from 0 or more */
 };
-enum { MOST_PAGE_COLUMNS = 24 };
+enum { MOST_PAGE_COLUMNS = 24, MOST_INDEXED = 2 };
 
 /* Creates the file, which is closed with the arena if page_writer_finish has not done that. NULL on failure. */
 struct page_writer *page_writer_open(struct arena *arena, const char *path, struct error *error);
 /* `definition` is the CREATE TABLE statement. A table that gets no rows is left out. */
 void page_writer_begin(struct page_writer *writer, const char *name, const char *definition,
                        const enum page_column *columns, size_t column_count);
+/* Before the table's rows: gives it an index of these PAGE_INT columns, in which nothing may be null. */
+void page_writer_index(struct page_writer *writer, const char *name, const char *definition, const size_t *columns,
+                       size_t column_count);
 void page_writer_add(struct page_writer *writer, const union cell *cells);
 /* Whether the table has rows. */
 bool page_writer_end(struct page_writer *writer);

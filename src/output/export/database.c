@@ -1,7 +1,7 @@
-/* msprof_*.db. Its tables are written as pages, and libsqlite3 then adds the indexes. */
+/* msprof_*.db. Its tables are written one after another, each once its rows are decoded. */
+#include "base/names.h"
 #include "output/export/writers.h"
 #include "output/sqlite_pages.h"
-#include "output/sqlite_writer.h"
 #include "profile/raw/tables.h"
 
 static const struct {
@@ -17,9 +17,7 @@ static const struct {
 struct table_writer {
     struct raw_rows rows;
     struct export_job *job;
-    const char *path;
     struct page_writer *pages;
-    struct buffer indexes;
 };
 
 static void add_row(struct raw_rows *rows, const union cell *cells)
@@ -27,6 +25,18 @@ static void add_row(struct raw_rows *rows, const union cell *cells)
     struct table_writer *writer = (struct table_writer *)rows;
     if (!writer->job->flow.has_failed)
         page_writer_add(writer->pages, cells);
+}
+
+static void add_index(struct table_writer *writer, const struct raw_table *table)
+{
+    struct arena *arena = writer->rows.arena;
+    struct name_list names = names_parse(arena, table->indexed, false);
+    size_t *columns = ARENA_ARRAY(arena, size_t, names.count);
+    for (size_t i = 0; i < names.count; i++)
+        columns[i] = raw_column_named(table, names.items[i].name);
+    page_writer_index(writer->pages, table->index,
+                      arena_printf(arena, "CREATE INDEX %s ON %s (%s)", table->index, table->name, table->indexed),
+                      columns, names.count);
 }
 
 static bool write_table(void *context, size_t index, struct error *error)
@@ -43,30 +53,24 @@ static bool write_table(void *context, size_t index, struct error *error)
                       i + 1 < count ? ", " : ")");
     }
     page_writer_begin(writer->pages, table->name, buffer_string(&definition), columns, count);
+    if (table->index)
+        add_index(writer, table);
     table->produce(writer->job->capture, table, &writer->rows);
-    if (page_writer_end(writer->pages) && table->index)
-        buffer_printf(&writer->indexes, "CREATE INDEX %s ON %s (%s);", table->index, table->name, table->indexed);
+    page_writer_end(writer->pages);
     return !page_writer_has_failed(writer->pages) || page_writer_finish(writer->pages, error);
 }
 
 static bool finish(void *context, size_t index, struct error *error)
 {
     (void)index;
-    struct table_writer *writer = context;
-    if (!page_writer_finish(writer->pages, error))
-        return false;
-    if (!writer->indexes.size)
-        return true;
-    struct sqlite_writer *database = sqlite_writer_open(writer->rows.arena, writer->path, writer->path, error);
-    return database && sqlite_writer_exec(database, error, "%s", buffer_string(&writer->indexes)) &&
-           sqlite_writer_finish(database, error);
+    return page_writer_finish(((struct table_writer *)context)->pages, error);
 }
 
 bool export_add_database(struct export_job *job, const char *path, uint64_t turn, struct error *error)
 {
     struct arena *arena = arena_child(job->capture->arena);
     struct table_writer *writer = ARENA_NEW(arena, struct table_writer);
-    *writer = (struct table_writer){{add_row, arena}, job, path, page_writer_open(arena, path, error), {arena}};
+    *writer = (struct table_writer){{add_row, arena}, job, page_writer_open(arena, path, error)};
     for (size_t i = 0; RAW_TABLES[i].name; i++)
         flow_add(&job->flow, (struct stage){write_table, writer, i, RAW_TABLES[i].parts | turn, turn});
     flow_add(&job->flow, (struct stage){finish, writer, 0, turn, turn});

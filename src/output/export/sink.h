@@ -13,7 +13,7 @@ struct export_job {
     size_t queue_depth;
 };
 
-enum { SINK_SLACK = 4096, QUOTED_NAMES = 2048 };
+enum { SINK_SLACK = 4096, QUOTED_NAMES = 2048, LONG_NUMBERS = 64 };
 
 typedef void text_quoter(struct buffer *buffer, const char *chars, size_t size);
 
@@ -33,6 +33,11 @@ struct sink {
         name_id name;
         uint32_t at, size;
     } recent[QUOTED_NAMES];
+    struct long_number { /* process ids, and the seconds of times, recur from row to row */
+        int64_t value;
+        size_t size; /* 0 until it is used */
+        char digits[NUMBER_SIZE];
+    } numbers[LONG_NUMBERS];
 };
 
 struct section {
@@ -70,17 +75,22 @@ static inline bool sink_is_empty(const struct sink *sink)
 #define PUT(sink, literal) \
     ((sink)->at = (char *)memcpy((sink)->at, "" literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
-void put_bytes(struct sink *sink, const char *bytes, size_t size);
-void put_plain(struct sink *sink, const char *string);
+static inline void put_bytes(struct sink *sink, const char *bytes, size_t size)
+{
+    if (sink->limit - sink->at < (ptrdiff_t)size)
+        sink_make_room(sink, size);
+    sink->at = (char *)memcpy(sink->at, bytes, size) + size;
+}
+
+static inline void put_plain(struct sink *sink, const char *string)
+{
+    put_bytes(sink, string, strlen(string));
+}
+
 /* Quoted, as the format needs. */
 void put_name(struct sink *sink, name_id name);
 void put_quoted(struct sink *sink, const char *string);
-
-static inline void put_int(struct sink *sink, int64_t value)
-{
-    sink->at += number_format_int(sink->at, value);
-}
-
+void put_int(struct sink *sink, int64_t value);
 /* 1500 is "1.500". */
 void put_thousandths(struct sink *sink, int64_t value);
 /* Rounded to three places, with at least `least_places` of them: 1.5 is "1.5" for 0 or 1, and 2 is "2" or "2.0". */

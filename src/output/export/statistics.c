@@ -7,7 +7,8 @@ struct tally {
     uint32_t kind; /* the level of an API call, or the core type of a kernel */
     uint16_t device;
     uint64_t count;
-    double sum, least, greatest, squares;
+    double sum, least, greatest;
+    double mean, squares; /* so far, and the squared distances from it: Welford's method */
 };
 
 struct tallies {
@@ -30,6 +31,9 @@ static void tally_add(struct tally *tally, double value)
 {
     tally->count++;
     tally->sum += value;
+    double distance = value - tally->mean;
+    tally->mean += distance / (double)tally->count;
+    tally->squares += distance * (value - tally->mean);
     tally->least = MIN_OF(tally->least, value);
     tally->greatest = MAX_OF(tally->greatest, value);
 }
@@ -62,17 +66,17 @@ void export_api_statistic(struct sink *sink)
 {
     const struct raw_capture *capture = sink->job->capture;
     struct tallies tallies = {{sink->arena}};
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < capture->shown_apis.count; i++) {
-            const struct raw_api *api = &capture->apis.items[capture->shown_apis.items[i]];
-            const struct api_label *label = &capture->labels.items[api->label];
-            struct tally *tally = tally_of(&tallies, label->name, label->level, 0);
-            double duration_us = (double)(host_ns(capture, api->end) - host_ns(capture, api->begin)) / 1000;
-            if (pass == 0)
-                tally_add(tally, duration_us);
-            else
-                tally->squares += pow(duration_us - mean_of(tally), 2);
+    uint32_t *tally_of_label = ARENA_ARRAY(sink->arena, uint32_t, capture->labels.count);
+    memset(tally_of_label, 0xff, capture->labels.count * sizeof *tally_of_label);
+    for (size_t i = 0; i < capture->shown_apis.count; i++) {
+        const struct raw_api *api = &capture->apis.items[capture->shown_apis.items[i]];
+        const struct api_label *label = &capture->labels.items[api->label];
+        if (tally_of_label[api->label] == NO_ROW) {
+            const struct tally *tally = tally_of(&tallies, label->name, label->level, 0);
+            tally_of_label[api->label] = (uint32_t)(tally - tallies.items);
         }
+        tally_add(&tallies.items[tally_of_label[api->label]],
+                  (double)(host_ns(capture, api->end) - host_ns(capture, api->begin)) / 1000);
     }
     if (tallies.count)
         PUT(sink, "Device_id,Level,API Name,Time(us),Count,Avg(us),Min(us),Max(us),Variance\n");
@@ -84,8 +88,8 @@ void export_api_statistic(struct sink *sink)
         put_plain(sink, level ? level : "");
         PUT(sink, ",");
         put_name(sink, tally->name);
-        double count = (double)tally->count;
-        double figures[] = {tally->sum, count, mean_of(tally), tally->least, tally->greatest, tally->squares / count};
+        double count = (double)tally->count, variance = tally->squares / count + pow(tally->mean - mean_of(tally), 2);
+        double figures[] = {tally->sum, count, mean_of(tally), tally->least, tally->greatest, variance};
         put_figures(sink, figures, COUNT_OF(figures));
     }
 }

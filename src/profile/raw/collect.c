@@ -45,23 +45,15 @@ static void collect_row(struct raw_rows *rows, const union cell *cells)
     collector->row_count++;
 }
 
-static size_t find_column(const struct raw_table *table, const char *name)
-{
-    for (size_t i = 0; name && table->columns[i].name; i++)
-        if (!strcmp(table->columns[i].name, name))
-            return i;
-    return SIZE_MAX;
-}
-
 static bool plan_pick(const struct raw_table *table, const struct field *field, struct pick *pick)
 {
-    *pick = (struct pick){NULL, find_column(table, field->name), SIZE_MAX};
+    *pick = (struct pick){NULL, raw_column_named(table, field->name), SIZE_MAX};
     /* blockDim was blockNum's name before it became that of a column which these chips leave empty. */
     if (!strcmp(field->name, "blockDim") ? field->type != COLUMN_TEXT : pick->cell == SIZE_MAX)
-        pick->cell = find_column(table, source_other_name(field->name));
+        pick->cell = raw_column_named(table, source_other_name(field->name));
     if (!strcmp(field->name, DURATION_COLUMN)) {
-        pick->cell = find_column(table, "endNs");
-        pick->minus = find_column(table, "startNs");
+        pick->cell = raw_column_named(table, "endNs");
+        pick->minus = raw_column_named(table, "startNs");
     }
     if (pick->cell == SIZE_MAX)
         return false;
@@ -72,7 +64,9 @@ static bool plan_pick(const struct raw_table *table, const struct field *field, 
 
 enum column_type raw_column_type(const struct raw_column *column)
 {
-    return column->type == RAW_TEXT ? COLUMN_TEXT : column->type == RAW_REAL || column->type == RAW_DOUBLE ? COLUMN_REAL : COLUMN_INT;
+    return column->type == RAW_TEXT                                 ? COLUMN_TEXT
+           : column->type == RAW_REAL || column->type == RAW_DOUBLE ? COLUMN_REAL
+                                                                    : COLUMN_INT;
 }
 
 /* With NULL after the last. */

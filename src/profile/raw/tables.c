@@ -302,3 +302,11 @@ size_t raw_column_count(const struct raw_table *table)
         count++;
     return count;
 }
+
+size_t raw_column_named(const struct raw_table *table, const char *name)
+{
+    for (size_t i = 0; name && table->columns[i].name; i++)
+        if (!strcmp(table->columns[i].name, name))
+            return i;
+    return SIZE_MAX;
+}

@@ -42,5 +42,7 @@ struct raw_table {
 extern const struct raw_table RAW_TABLES[];
 
 size_t raw_column_count(const struct raw_table *table);
+/* Its place, or SIZE_MAX. The name may be NULL. */
+size_t raw_column_named(const struct raw_table *table, const char *name);
 /* Whether the step is a row of COMMUNICATION_TASK_INFO. */
 bool step_is_shown(const struct raw_capture *capture, const struct raw_step *step);

@@ -84,9 +84,56 @@ static void texts_that_overflow_their_pages(void **state)
     round_trip(*state, 300, 70000);
 }
 
+/* integrity_check finds each row in the index, and counts the index's entries. */
+static void indexed_trip(struct arena *arena, size_t row_count, size_t key_count)
+{
+    static const enum page_column NUMBERS[] = {PAGE_INT, PAGE_NUMERIC, PAGE_INT};
+    const char *path = path_join(arena, temporary_folder(arena), "a.db");
+    struct error error;
+    struct page_writer *writer = page_writer_open(arena, path, &error);
+    page_writer_begin(writer, "t", "CREATE TABLE t (a INTEGER, b NUMERIC, c INTEGER)", NUMBERS, 3);
+    page_writer_index(writer, "i", key_count == 1 ? "CREATE INDEX i ON t (c)" : "CREATE INDEX i ON t (c, a)",
+                      (size_t[]){2, 0}, key_count);
+    uint64_t seed = row_count;
+    int64_t sum = 0;
+    for (size_t i = 0; i < row_count; i++) {
+        int64_t a = (int64_t)(random_next(&seed) | 1) >> random_below(&seed, 8);
+        int64_t c = (int64_t)(random_next(&seed) | 1) >> random_below(&seed, 64);
+        page_writer_add(writer, (union cell[]){{.i = a}, {.r = (double)(i % 8) / 4}, {.i = c}});
+        sum += a % 1000 + (int64_t)(i % 8) + c % 1000;
+    }
+    assert_true(page_writer_end(writer) && page_writer_finish(writer, &error));
+    sqlite3 *db;
+    sqlite3_stmt *check;
+    assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
+    assert_int_equal(
+        sqlite3_prepare_v2(db,
+                           "SELECT (SELECT * FROM pragma_integrity_check), (SELECT count(*) FROM t INDEXED "
+                           "BY i WHERE c NOTNULL), sum(a % 1000 + b * 4 + c % 1000) FROM t",
+                           -1, &check, NULL),
+        SQLITE_OK);
+    assert_int_equal(sqlite3_step(check), SQLITE_ROW);
+    assert_string_equal(sqlite3_column_text(check, 0), "ok");
+    assert_int_equal(sqlite3_column_int64(check, 1), row_count);
+    assert_int_equal(sqlite3_column_int64(check, 2), sum);
+    sqlite3_finalize(check);
+    sqlite3_close(db);
+}
+
+/* A leaf holds 654 of the entries with two keys, and two levels about 344,000. */
+static void indexes_of_one_two_and_three_levels(void **state)
+{
+    for (size_t row_count = 650; row_count < 660; row_count++)
+        indexed_trip(*state, row_count, 2);
+    indexed_trip(*state, 1, 1);
+    indexed_trip(*state, 5000, 1);
+    indexed_trip(*state, 380000, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {ARENA_TEST(trees_of_one_two_and_three_levels),
-                                       ARENA_TEST(texts_that_overflow_their_pages)};
+                                       ARENA_TEST(texts_that_overflow_their_pages),
+                                       ARENA_TEST(indexes_of_one_two_and_three_levels)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
