@@ -17,6 +17,8 @@
     X(collect) \
     X(export) \
     X(diff) \
+    X(nightly) \
+    X(history) \
     X(manual) \
     /* end of the list */
 // clang-format on

@@ -5,8 +5,11 @@
 enum { TEXT_COLUMN = 32, LINE_WIDTH = 100 };
 
 const char *const EXIT_CODE_MEANINGS[] = {
-    "Complete",    "Failed; earlier output is as it was",
-    "Wrong usage", "Results were written, but some ranks or modes were left out (0 with --allow_partial)",
+    "Complete",
+    "Failed; earlier output is as it was",
+    "Wrong usage",
+    "Results were written, but some ranks or modes were left out (0 with --allow_partial)",
+    "A threshold was crossed: nightly or history compare found a regression, or diff a difference",
     NULL,
 };
 

@@ -33,6 +33,7 @@ const struct flag REPORTED_ANALYSIS_FLAGS[] = {
     {"profiling_path", FLAG_PATH, "DIR", NULL,
      "The profiles, a PyPTO kernel's runs, or finished results: cluster_analysis.db or its folder", .letter = 'd'},
     {"mode", FLAG_TEXT, "MODE[,MODE...]", NULL, "Further modes to run, for their tables", .letter = 'm'},
+    {"csv", FLAG_SWITCH, .help = "Write the tables as CSV too, and not only to the database"},
     SCOPE_FLAGS,
     {0},
 };
@@ -108,11 +109,12 @@ static unsigned exports_named(const char *type)
 bool plan_from_flags(const struct invocation *invocation, struct plan *plan, struct error *error)
 {
     const struct settings *flags = &invocation->flags;
-    const struct setting *export_type = settings_find(flags, "export_type");
+    const struct setting *export_type = settings_find(flags, "export_type"), *csv = settings_find(flags, "csv");
     *plan = (struct plan){.profiling_path = settings_text(flags, "profiling_path"),
                           .output_path = settings_text(flags, "output_path"),
                           .step_id = settings_given(flags, "step_id") ? settings_int(flags, "step_id") : EVERY_STEP,
-                          .exports = export_type ? exports_named(export_type->value) : EXPORT_DATABASE,
+                          .exports = export_type ? exports_named(export_type->value)
+                                                 : EXPORT_DATABASE | (csv && csv->is_given ? EXPORT_CSV : 0),
                           .shards_by_device = !strcmp(settings_text(flags, "shard_by"), "device"),
                           .recipe_path = recipe_folders(invocation->arena, flags),
                           .resources = resources_from_flags(flags)};

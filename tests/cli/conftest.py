@@ -12,6 +12,7 @@ from checker.cache import Cache, state_of, writable_copy
 from checker.inputs import real_set
 from checker.results import Unavailable
 from support.executors import EXECUTORS
+from support.nights import Site
 from support.tool import ROOT, Tool
 
 # By default a sanitizer's report ends in 0 or 1, which a test would take for the tool's own exit code.
@@ -31,6 +32,12 @@ def tool(tmp_path_factory):
     runner = Tool(tmp_path_factory.mktemp("tool"))
     yield runner
     runner.close()
+
+
+@pytest.fixture
+def site(tool, tmp_path):
+    """site.capture(day), site.nightly() and site.history(): see support/nights.py."""
+    return Site(tool, tmp_path)
 
 
 @pytest.fixture(params=EXECUTORS)
