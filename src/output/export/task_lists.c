@@ -130,7 +130,8 @@ static void write_metrics(const struct summary *summary, const struct raw_task *
         PUT(sink, ",");
     }
     if (summary->cube_cycles >= 0) {
-        put_rounded(sink, capacity > 0 ? values[summary->cube_cycles] * 100 / capacity : 0, 3);
+        bool is_idle = summary->pipes[1] >= 0 && values[summary->pipes[1]] == 0; /* the one core did only vector work */
+        put_rounded(sink, capacity > 0 && !is_idle ? values[summary->cube_cycles] * 100 / capacity : 0, 3);
         PUT(sink, ",");
     }
 }

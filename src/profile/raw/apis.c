@@ -13,24 +13,35 @@ struct api_reader {
     size_t event_count;
 };
 
+struct api_label api_label_of(const struct raw_names *names, uint16_t level, name_id family, name_id function,
+                              name_id item)
+{
+    name_id type_name = level == LEVEL_ACL ? function : family, name = level == LEVEL_HCCL ? item : type_name;
+    const struct text *type = name_text(names, type_name);
+    return (struct api_label){
+        .level = level,
+        .is_model_load = text_is(name_text(names, name), "ModelLoad"),
+        .is_event = level == LEVEL_ACL && (text_is(type, "aclrtRecordEvent") || text_is(type, "aclrtStreamWaitEvent")),
+        .is_master = text_is(type, "master"),
+        .hosts_kernels =
+            !(level == LEVEL_NODE && text_is(type, "step_info")) && !text_starts_with(name_text(names, item), "Lccl"),
+        .name = name,
+        .family = family,
+        .function = function,
+        .item = item,
+    };
+}
+
 static struct api_label describe(struct raw_names *names, uint16_t level, uint32_t type, uint64_t item)
 {
     name_id type_name = name_of_type(names, level, type);
-    const struct text *type_text = name_text(names, type_name);
-    bool is_step = level == LEVEL_NODE && text_is(type_text, "step_info");
-    struct api_label label = {
-        .level = level,
-        .family = level == LEVEL_ACL ? name_of_enum(names, ENUM_ACL_FAMILY, type >> 16) : type_name,
-        .function = level == LEVEL_ACL ? type_name : name_of(names, "0"),
-        .item = level == LEVEL_MODEL || is_step || !item ? name_of_number(names, item) : name_of_hash(names, item),
-        .item_id = item,
-        .is_event = level == LEVEL_ACL &&
-                    (text_is(type_text, "aclrtRecordEvent") || text_is(type_text, "aclrtStreamWaitEvent")),
-        .is_master = text_is(type_text, "master"),
-    };
-    label.name = level == LEVEL_HCCL ? label.item : type_name;
-    label.is_model_load = text_is(name_text(names, label.name), "ModelLoad");
-    label.hosts_kernels = !is_step && !text_starts_with(name_text(names, label.item), "Lccl");
+    bool is_number =
+        level == LEVEL_MODEL || !item || (level == LEVEL_NODE && text_is(name_text(names, type_name), "step_info"));
+    name_id family = level == LEVEL_ACL ? name_of_enum(names, ENUM_ACL_FAMILY, type >> 16) : type_name;
+    name_id function = level == LEVEL_ACL ? type_name : name_of(names, "0");
+    struct api_label label = api_label_of(names, level, family, function,
+                                          is_number ? name_of_number(names, item) : name_of_hash(names, item));
+    label.item_id = item;
     return label;
 }
 
@@ -83,7 +94,7 @@ static void order_ties(struct raw_capture *capture)
 
 /* A call that ended before the capture began is shown only inside a ModelLoad of its thread. In order of start, the
  * index of those ranges is just each thread's latest end. */
-static void choose_shown(struct raw_capture *capture, struct arena *scratch)
+void apis_choose_shown(struct raw_capture *capture, struct arena *scratch)
 {
     const struct raw_api *apis = capture->apis.items;
     struct keymap loads = {scratch};
@@ -118,7 +129,7 @@ bool apis_read(struct raw_capture *capture, struct reading *reading, struct erro
         reading_note(reading, "host: events that began and never ended: %zu", open_count);
     sort_by_time(scratch, capture->apis.items, capture->apis.count, sizeof *capture->apis.items);
     order_ties(capture);
-    choose_shown(capture, scratch);
+    apis_choose_shown(capture, scratch);
     arena_destroy(scratch);
     return ok;
 }

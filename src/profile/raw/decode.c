@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "profile/raw/bytes.h"
+#include "profile/raw/stored/stored.h"
 
 enum { MOST_DEVICE_ID = 4095 };
 #define REMEDY "copy the whole capture, or run torch_npu.profiler.profiler.analyse or msprof --export=on where it is"
@@ -25,7 +26,8 @@ const char *raw_folder_in(struct arena *arena, const char *folder, struct error 
         }
         found = path_join(arena, folder, entries[i].name);
     }
-    if (found && !path_exists(path_join(arena, found, "host/data")))
+    if (found && !path_exists(path_join(arena, found, "host/data")) &&
+        !path_exists(path_join(arena, found, "host/sqlite")))
         found = NULL;
     if (!found)
         error_set(error, "it has not been parsed, and holds no PROF_ folder with raw records; " REMEDY);
@@ -88,12 +90,11 @@ struct raw_capture *raw_open(struct arena *arena, struct reading *reading, const
             return NULL;
     for (size_t i = 0; i < capture->devices.count; i++)
         is_finished &= capture->devices.items[i].setup.is_finished;
-    if (!raw_size_bytes(capture)) {
-        error_set(
-            error, "%s",
-            path_exists(path_join(arena, path, "host/sqlite"))
-                ? "its slices were deleted, and msprof's intermediate databases are not read; run msprof --export=on"
-                : "it holds no records");
+    capture->is_stored = !slices_size_bytes(host) && stored_bytes_in(arena, path_join(arena, path, "host"));
+    if (capture->is_stored) {
+        reading_note(reading, "the slices were deleted, so msprof's intermediate databases are read in their place");
+    } else if (!raw_size_bytes(capture)) {
+        error_set(error, "it holds no records");
         return NULL;
     }
     if (!is_finished)

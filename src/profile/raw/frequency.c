@@ -51,25 +51,31 @@ static void add_row(struct raw_capture *capture, size_t device, int64_t time_ns,
                (struct raw_frequency){time_ns, mhz, (uint16_t)device});
 }
 
+void frequencies_add(struct raw_capture *capture, size_t device, const struct frequency_changes *changes)
+{
+    const struct raw_setup *setup = &capture->devices.items[device].setup;
+    if (has_hwts(setup)) /* msprof gives none for these chips */
+        return;
+    uint32_t mhz = setup->core_mhz;
+    size_t i = 0;
+    for (; i < changes->count && changes->items[i].time_ns < setup->start_ns; i++)
+        mhz = changes->items[i].mhz;
+    add_row(capture, device, setup->start_ns, mhz);
+    for (; i < changes->count; i++)
+        add_row(capture, device, changes->items[i].time_ns, mhz = changes->items[i].mhz);
+    if (setup->is_finished)
+        add_row(capture, device, setup->end_ns, mhz);
+}
+
 bool frequencies_read(struct raw_capture *capture, struct error *error)
 {
     for (size_t device = 0; device < capture->devices.count; device++) {
         const struct raw_setup *setup = &capture->devices.items[device].setup;
         struct frequency_changes changes = {0};
-        if (has_hwts(setup)) /* msprof gives none for these chips */
-            continue;
         for (enum kind kind = KIND_FREQUENCY; kind <= KIND_LOW_POWER && !changes.count; kind++)
             if (!frequency_changes_read(capture->arena, setup, kind, capture->reading, &changes, error))
                 return false;
-        uint32_t mhz = setup->core_mhz;
-        size_t i = 0;
-        for (; i < changes.count && changes.items[i].time_ns < setup->start_ns; i++)
-            mhz = changes.items[i].mhz;
-        add_row(capture, device, setup->start_ns, mhz);
-        for (; i < changes.count; i++)
-            add_row(capture, device, changes.items[i].time_ns, mhz = changes.items[i].mhz);
-        if (setup->is_finished)
-            add_row(capture, device, setup->end_ns, mhz);
+        frequencies_add(capture, device, &changes);
     }
     return true;
 }

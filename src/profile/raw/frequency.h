@@ -13,3 +13,5 @@ bool frequency_changes_read(struct arena *arena, const struct raw_setup *setup, 
                             struct frequency_changes *changes, struct error *error);
 /* Fills `frequencies`. */
 bool frequencies_read(struct raw_capture *capture, struct error *error);
+/* Adds one device's, from its start to its end. */
+void frequencies_add(struct raw_capture *capture, size_t device, const struct frequency_changes *changes);

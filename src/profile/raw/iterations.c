@@ -151,6 +151,8 @@ struct step_trace iterations_find(struct arena *arena, const struct raw_setup *s
     static const uint64_t MARKED = (uint64_t)UINT32_MAX + 2;
     struct arena *scratch = arena_temporary(arena);
     struct tracer tracer = {arena, scratch, setup, .open.arena = scratch};
+    for (size_t i = 0; i < count; i++)
+        points[i].place = points[i].time;
     sort_by_time(scratch, points, count, sizeof *points);
     for (size_t i = 0; i < count; i++)
         points[i].place = points[i].tag >= TAG_STEP_START ? MARKED : (uint64_t)points[i].model + 1;

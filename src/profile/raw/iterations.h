@@ -18,10 +18,10 @@ enum trace_tag {
 };
 
 struct trace_point {
-    uint64_t place; /* its time in the device's counts, until iterations_find puts it to other uses */
-    uint64_t time;
+    uint64_t place; /* for sorting */
+    uint64_t time;  /* in the device's counts */
     uint32_t model, index;
-    uint16_t stream, tag;
+    uint16_t stream, task, tag;
 };
 
 /* Reorders the points. The result is in `arena`. */

@@ -91,19 +91,23 @@ static const name_id *tensors_of(struct kernel_maker *maker, const struct node_d
     return names_of_tensors(maker, (const uint8_t *)buffer_string(&maker->list), maker->list.size);
 }
 
+uint32_t kernel_add(struct raw_capture *capture, struct memo *known, struct raw_kernel kernel, uint16_t stream)
+{
+    kernel.is_scheduler = text_ends_with(raw_text(capture, kernel.name), "AicpuKernel") ||
+                          keymap_get(&capture->kfc_streams->kernel_streams, stream) != NO_ROW;
+    uint32_t number = memo_add(known, &kernel, sizeof kernel);
+    if (number == capture->kernels.count)
+        ARENA_PUSH(capture->arena, capture->kernels.items, capture->kernels.count, kernel);
+    return number;
+}
+
 static uint32_t add_kernel(struct kernel_maker *maker, struct raw_kernel *kernel, const struct track *track)
 {
-    struct raw_capture *capture = maker->capture;
     if (track->has_blocks) {
         kernel->blocks = track->blocks;
         kernel->mix_blocks = (uint32_t)track->blocks * track->mix_ratio;
     }
-    kernel->is_scheduler = text_ends_with(raw_text(capture, kernel->name), "AicpuKernel") ||
-                           keymap_get(&capture->kfc_streams->kernel_streams, key_stream(track->key)) != NO_ROW;
-    uint32_t number = memo_add(&maker->kernels, kernel, sizeof *kernel);
-    if (number == capture->kernels.count)
-        ARENA_PUSH(capture->arena, capture->kernels.items, capture->kernels.count, *kernel);
-    return number;
+    return kernel_add(maker->capture, &maker->kernels, *kernel, key_stream(track->key));
 }
 
 uint32_t kernel_of_node(struct kernel_maker *maker, const struct node_details *node, const struct track *track,

@@ -23,6 +23,8 @@ struct kernel_maker {
 
 struct kernel_maker kernel_maker_create(struct arena *scratch, struct raw_capture *capture,
                                         const struct details *details);
+/* `known` holds the kernels so far, as each is kept once. */
+uint32_t kernel_add(struct raw_capture *capture, struct memo *known, struct raw_kernel kernel, uint16_t stream);
 struct node_details node_details_of(const struct details *details, uint32_t api);
 
 /* These return the kernel's number, or NO_ROW where msprof would describe none. `hccl` is the HCCL call that the task

@@ -253,7 +253,7 @@ static void add_step(struct kfc_joiner *joiner, const struct window *window, uin
     if (joiner->descriptions[number] != NO_ROW) {
         const struct kfc_task *record = &joiner->records->tasks.items[joiner->descriptions[number]];
         transfer = record->transfer;
-        transfer.name = name_of_hash(&capture->names, record->name);
+        transfer.name = record->name ? name_of_hash(&capture->names, record->name) : transfer.name;
     }
     transfer.call = op->call;
     place_task(joiner, window, number, &transfer);

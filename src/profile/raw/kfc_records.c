@@ -6,7 +6,7 @@
 enum { GROUP_HASH = 24, GROUP_KERNEL_STREAM = 44, GROUP_STREAM_COUNT = 48, GROUP_STREAMS = 52, MOST_GROUP_STREAMS = 8 };
 enum { COMMUNICATION_TURN = 4, COMPUTE_TURN = 5, OPERATOR = 10, FLIP = 11, EDGE = 12, TASKS = 13 };
 
-static void add_stream(struct kfc_streams *streams, uint64_t group, uint16_t stream, bool has_kernels)
+void kfc_streams_add(struct kfc_streams *streams, uint64_t group, uint16_t stream, bool has_kernels)
 {
     size_t number = ARENA_PUSH(streams->kernel_streams.arena, streams->all.items, streams->all.count,
                                (struct kfc_stream){group, stream, has_kernels});
@@ -19,9 +19,9 @@ static void add_group(void *context, const uint8_t *record, bool is_aging)
     (void)is_aging;
     struct kfc_streams *streams = context;
     uint64_t group = u64_at(record, GROUP_HASH);
-    add_stream(streams, group, u16_at(record, GROUP_KERNEL_STREAM), true);
+    kfc_streams_add(streams, group, u16_at(record, GROUP_KERNEL_STREAM), true);
     for (size_t i = 0; i < MIN_OF(u32_at(record, GROUP_STREAM_COUNT), MOST_GROUP_STREAMS); i++)
-        add_stream(streams, group, u16_at(record, GROUP_STREAMS + 4 * i), false);
+        kfc_streams_add(streams, group, u16_at(record, GROUP_STREAMS + 4 * i), false);
 }
 
 bool kfc_streams_read(struct arena *arena, const struct slices *host, struct reading *reading,
@@ -33,7 +33,7 @@ bool kfc_streams_read(struct arena *arena, const struct slices *host, struct rea
     for (size_t i = 0; i < captured->streams.count; i++) {
         uint32_t original = keymap_get(&streams->kernel_streams, captured->streams.items[i].original);
         if (original != NO_ROW)
-            add_stream(streams, streams->all.items[original].group, captured->streams.items[i].stream, true);
+            kfc_streams_add(streams, streams->all.items[original].group, captured->streams.items[i].stream, true);
     }
     return true;
 }
@@ -82,24 +82,33 @@ static void add_tasks(struct kfc_reader *reader, const uint8_t *record)
     }
 }
 
-/* A turn's record is the times between which its phases lie, then 12 other bytes, the ids, and the turn's number. */
-static void add_turn(struct kfc_reader *reader, const uint8_t *record, const char *const *names, size_t count)
+void kfc_add_turn(struct arena *arena, const struct raw_setup *setup, struct kfc_records *records, bool computes,
+                  const uint64_t *times, task_key key, uint8_t turn)
 {
-    size_t ids_at = HOST_BODY + 8 * (count + 1) + 12;
-    for (size_t i = 0, at = HOST_BODY; i < count; i++, at += 8) {
-        struct kfc_phase phase = {time_at(reader, record, at),
-                                  raw_clock_span_ns(&reader->setup->clock, u64_at(record, at), u64_at(record, at + 8)),
-                                  key_at(reader, record, ids_at, ids_at + 2), names[i], record[ids_at + 6]};
-        if (phase.start_ns >= reader->setup->start_ns && u64_at(record, at) <= u64_at(record, at + 8))
-            ARENA_PUSH(reader->arena, reader->records->phases.items, reader->records->phases.count, phase);
+    static const char *const PHASES[2][MOST_TURN_TIMES] = {
+        {"StartServer", "TaskWaitRequest", "TaskOrchestration", "TaskLaunch", "TaskExecute", "Finalize"},
+        {"WaitCompute", "Compute"}};
+    for (size_t i = 0; PHASES[computes][i]; i++) {
+        struct kfc_phase phase = {raw_clock_ns(&setup->clock, times[i]),
+                                  raw_clock_span_ns(&setup->clock, times[i], times[i + 1]), key, PHASES[computes][i],
+                                  turn};
+        if (phase.start_ns >= setup->start_ns && times[i] <= times[i + 1])
+            ARENA_PUSH(arena, records->phases.items, records->phases.count, phase);
     }
+}
+
+/* The record has the times, then 12 other bytes, the ids, and the turn's number. */
+static void add_turn(struct kfc_reader *reader, const uint8_t *record, bool computes)
+{
+    uint64_t times[MOST_TURN_TIMES];
+    memcpy(times, record + HOST_BODY, sizeof times);
+    size_t ids_at = HOST_BODY + sizeof *times * (computes ? 3 : MOST_TURN_TIMES) + 12;
+    kfc_add_turn(reader->arena, reader->setup, reader->records, computes, times,
+                 key_at(reader, record, ids_at, ids_at + 2), record[ids_at + 6]);
 }
 
 static void add_record(void *context, const uint8_t *record, bool is_aging)
 {
-    static const char *const COMMUNICATION_PHASES[] = {"StartServer", "TaskWaitRequest", "TaskOrchestration",
-                                                       "TaskLaunch",  "TaskExecute",     "Finalize"};
-    static const char *const COMPUTE_PHASES[] = {"WaitCompute", "Compute"};
     enum { OP_FLAGS = 24, OP_GROUP = 42, OP_STREAM = 54, OP_TASK = 56 };
     enum { EDGE_KERNEL_STREAM = 24, EDGE_KERNEL_TASK = 26, EDGE_STREAM = 28, EDGE_TASK = 30, EDGE_WHICH = 32 };
     (void)is_aging;
@@ -109,10 +118,8 @@ static void add_record(void *context, const uint8_t *record, bool is_aging)
     int64_t time_ns = time_at(reader, record, HOST_TIME);
     if (type == TASKS)
         add_tasks(reader, record);
-    else if (type == COMMUNICATION_TURN)
-        add_turn(reader, record, COMMUNICATION_PHASES, COUNT_OF(COMMUNICATION_PHASES));
-    else if (type == COMPUTE_TURN)
-        add_turn(reader, record, COMPUTE_PHASES, COUNT_OF(COMPUTE_PHASES));
+    else if (type == COMMUNICATION_TURN || type == COMPUTE_TURN)
+        add_turn(reader, record, type == COMPUTE_TURN);
     else if (type == OPERATOR)
         ARENA_PUSH(reader->arena, records->operators.items, records->operators.count,
                    (struct kfc_operator){time_ns, u64_at(record, OP_GROUP),
@@ -126,6 +133,13 @@ static void add_record(void *context, const uint8_t *record, bool is_aging)
         reader->other_count++;
 }
 
+void kfc_records_sort(struct arena *arena, struct kfc_records *records)
+{
+    sort_by_time(arena, records->tasks.items, records->tasks.count, sizeof *records->tasks.items);
+    sort_by_time(arena, records->operators.items, records->operators.count, sizeof *records->operators.items);
+    sort_by_time(arena, records->edges.items, records->edges.count, sizeof *records->edges.items);
+}
+
 bool kfc_records_read(struct arena *arena, const struct raw_capture *capture, size_t device, struct reading *reading,
                       struct kfc_records *records, struct error *error)
 {
@@ -137,8 +151,6 @@ bool kfc_records_read(struct arena *arena, const struct raw_capture *capture, si
     if (reader.other_count)
         reading_note(reading, "%s: aicpu.data: records that are not of communication are not decoded, and are left out",
                      setup->slices.shown);
-    sort_by_time(arena, records->tasks.items, records->tasks.count, sizeof *records->tasks.items);
-    sort_by_time(arena, records->operators.items, records->operators.count, sizeof *records->operators.items);
-    sort_by_time(arena, records->edges.items, records->edges.count, sizeof *records->edges.items);
+    kfc_records_sort(arena, records);
     return true;
 }

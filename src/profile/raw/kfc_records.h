@@ -16,6 +16,7 @@ struct kfc_streams {
     struct keymap kernel_streams; /* to a place in `all` */
 };
 
+void kfc_streams_add(struct kfc_streams *streams, uint64_t group, uint16_t stream, bool has_kernels);
 bool kfc_streams_read(struct arena *arena, const struct slices *host, struct reading *reading,
                       const struct captured *captured, struct kfc_streams *streams, struct error *error);
 
@@ -23,7 +24,7 @@ bool kfc_streams_read(struct arena *arena, const struct slices *host, struct rea
 struct kfc_task {
     int64_t time_ns;
     task_key key;
-    uint64_t name;
+    uint64_t name; /* its hash, or 0 if the transfer has its name already */
     struct raw_transfer transfer;
 };
 
@@ -51,6 +52,12 @@ struct kfc_records {
     ROWS_OF(struct kfc_phase, phases);
 };
 
+enum { MOST_TURN_TIMES = 7 };
+
+/* `times` are the device's counts between which the phases lie: three of a turn that computes, or else seven. */
+void kfc_add_turn(struct arena *arena, const struct raw_setup *setup, struct kfc_records *records, bool computes,
+                  const uint64_t *times, task_key key, uint8_t turn);
+void kfc_records_sort(struct arena *arena, struct kfc_records *records);
 /* Reads only the capture's setup, and so can run beside the other readers. */
 bool kfc_records_read(struct arena *arena, const struct raw_capture *capture, size_t device, struct reading *reading,
                       struct kfc_records *records, struct error *error);

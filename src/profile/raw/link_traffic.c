@@ -16,10 +16,8 @@ struct link_reader {
     ROWS_OF(struct totals, totals);
 };
 
-/* From the device's own monotonic clock. */
-static int64_t time_of(const struct sampler *sampler, uint64_t device_ns)
+int64_t link_time_ns(const struct raw_setup *setup, uint64_t device_ns)
 {
-    const struct raw_setup *setup = &sampler->device->setup;
     return raw_clock_ns(&(struct raw_clock){setup->monotonic_ns, setup->clock.reference_ns, 1, 1}, device_ns);
 }
 
@@ -45,7 +43,8 @@ static void add_hccs(struct link_reader *reader)
     for (size_t i = 1; i < reader->totals.count; i++) {
         const struct totals *now = &reader->totals.items[i], *before = now - 1;
         double sent = now->sent_bytes - before->sent_bytes, received = now->received_bytes - before->received_bytes;
-        int64_t span_ns = now->time_ns - before->time_ns, time_ns = time_of(reader->sampler, (uint64_t)now->time_ns);
+        int64_t span_ns = now->time_ns - before->time_ns,
+                time_ns = link_time_ns(&reader->sampler->device->setup, (uint64_t)now->time_ns);
         if (sent < 0 || received < 0 || !span_ns)
             continue;
         union cell row[] = {
@@ -55,28 +54,33 @@ static void add_hccs(struct link_reader *reader)
 }
 
 /* Bandwidths are in bytes a microsecond. A period with no traffic leaves its least above its greatest. */
-static void add_pcie(void *context, const uint8_t *record, bool is_aging)
+void pcie_sample_add(const struct sampler *sampler, uint64_t device_ns, const uint32_t figures[PCIE_FIGURES])
 {
-    enum { TIME = 0, FIGURES = 12 };
-    (void)is_aging;
-    const struct sampler *sampler = context;
-    union cell row[PCIE_FIRST + PCIE_FIGURES] = {{sampler->device->id}, {time_of(sampler, u64_at(record, TIME))}};
+    union cell row[PCIE_FIRST + PCIE_FIGURES] = {{sampler->device->id},
+                                                 {link_time_ns(&sampler->device->setup, device_ns)}};
     for (size_t i = 0; i < PCIE_FIGURES; i++)
-        row[PCIE_FIRST + i].i =
-            (int64_t)u32_at(record, FIGURES + 4 * i) * (i >= PCIE_LATENCY && i < PCIE_RECEIVED ? 1 : 1000000);
-    if (row[PCIE_FIRST].i <= row[PCIE_FIRST + 1].i)
+        row[PCIE_FIRST + i].i = (int64_t)figures[i] * (i >= PCIE_LATENCY && i < PCIE_RECEIVED ? 1 : 1000000);
+    if (figures[0] <= figures[1])
         sample_add(sampler, SAMPLE_PCIE, row[LINK_TIME].i, row);
 }
 
+static void add_pcie(void *sampler, const uint8_t *record, bool is_aging)
+{
+    enum { TIME = 0, FIGURES = 12 };
+    (void)is_aging;
+    uint32_t figures[PCIE_FIGURES];
+    memcpy(figures, record + FIGURES, sizeof figures);
+    pcie_sample_add(sampler, u64_at(record, TIME), figures);
+}
+
 /* The bandwidth, and the figures of both directions. Newer drivers add the port's number, and then a type. */
-static bool add_port(void *context, const struct sample_line *line)
+bool port_sample_add(const struct sampler *sampler, enum sample_kind kind, const struct sample_line *line)
 {
     enum { LEAST_NUMBERS = PORT_NUMBER - PORT_BANDWIDTH };
-    const struct link_reader *reader = context;
     if (line->count < LEAST_NUMBERS)
         return false;
-    union cell row[PORT_NUMBER + 1] = {{reader->sampler->device->id},
-                                       {time_of(reader->sampler, (uint64_t)line->time_ns)},
+    union cell row[PORT_NUMBER + 1] = {{sampler->device->id},
+                                       {link_time_ns(&sampler->device->setup, (uint64_t)line->time_ns)},
                                        {sample_whole(line->numbers[0] * MEGABYTE)}};
     for (size_t i = 0; i < (size_t)2 * PORT_FIGURES; i++) {
         double figure = line->numbers[1 + i];
@@ -84,8 +88,14 @@ static bool add_port(void *context, const struct sample_line *line)
             i % PORT_FIGURES <= PORT_BYTE_RATE ? (union cell){.r = figure} : (union cell){sample_whole(figure)};
     }
     row[PORT_NUMBER].i = line->count > LEAST_NUMBERS ? sample_whole(line->numbers[LEAST_NUMBERS]) : 0;
-    sample_add(reader->sampler, reader->kind, row[LINK_TIME].i, row);
+    sample_add(sampler, kind, row[LINK_TIME].i, row);
     return true;
+}
+
+static bool add_port(void *context, const struct sample_line *line)
+{
+    const struct link_reader *reader = context;
+    return port_sample_add(reader->sampler, reader->kind, line);
 }
 
 bool link_traffic_read(struct sampler *sampler, struct error *error)

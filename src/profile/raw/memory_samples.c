@@ -4,6 +4,8 @@
 #include "profile/raw/order.h"
 #include "profile/raw/samples.h"
 
+const struct enum_item MEMORY_OWNERS[] = {{0, "app"}, {1, "device"}, {0}};
+
 /* The places of a counter's fields, which moved in version 2.0. There, the time is the time of day. */
 struct count_layout {
     uint8_t size, time, count, event, unit;
@@ -32,12 +34,11 @@ static int64_t as_signed(uint64_t value)
 static void add_usage(void *context, const uint8_t *record, bool is_aging)
 {
     enum { OLD_TIME = 0, OWNER = 4, NEW_TIME = 8, DDR = 16, HBM = 24 };
-    static const struct enum_item OWNERS[] = {{0, "app"}, {1, "device"}, {0}};
     (void)is_aging;
     const struct sampler *sampler = context;
     const struct raw_setup *setup = &sampler->device->setup;
     int64_t time_ns = sample_time_ns(setup, setup->is_version_2 ? u64_at(record, NEW_TIME) : u32_at(record, OLD_TIME));
-    union cell row[] = {{name_of_enum(&sampler->capture->names, OWNERS, u32_at(record, OWNER))},
+    union cell row[] = {{name_of_enum(&sampler->capture->names, MEMORY_OWNERS, u32_at(record, OWNER))},
                         {as_signed(u64_at(record, DDR))},
                         {as_signed(u64_at(record, HBM))},
                         {time_ns},

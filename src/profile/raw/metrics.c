@@ -93,15 +93,39 @@ static const struct metric_group {
         {"L0C_to_GM_datas", KILOBYTES, BOTH, {0x20c, 0x206}, {0.125, -0.125}},
         {"GM_to_UB_datas", KILOBYTES, BOTH, {0x3e}, {0.125}}, {"UB_to_GM_datas", KILOBYTES, BOTH, {0x3d}, {0.125}}}},
 };
+
+/* Where the chips with HWTS differ from the above. They lack a metric that has no events here. */
+static const struct {
+    int64_t platform; /* 0 for both */
+    struct metric metric;
+} OLDER[] = {
+    {0, {"l1_write_bw", BANDWIDTH, BOTH, {0x32}, {2048}}}, {0, {"l2_read_bw"}}, {0, {"l2_write_bw"}},
+    {0, {"l0b_read_bw", BANDWIDTH, BOTH, {0x21}, {2048}}}, {0, {"l0c_read_bw_cube", BANDWIDTH, BOTH, {0x28}, {2048}}},
+    {0, {"l0c_write_bw_cube", BANDWIDTH, BOTH, {0x2a}, {2048}}},
+    {PLATFORM_310P, {"vector_fops", OPERATIONS, BOTH, {0x4c, 0x4d, 0x4b, 0x4e, 0x4f}, {128, 64, 64, 16, 16}}},
+};
 // clang-format on
 
+/* NULL if the chip lacks it. */
+static const struct metric *for_chip(const struct raw_setup *setup, const struct metric *formula)
+{
+    for (size_t i = 0; has_hwts(setup) && i < COUNT_OF(OLDER); i++)
+        if (!strcmp(OLDER[i].metric.name, formula->name) &&
+            (!OLDER[i].platform || OLDER[i].platform == setup->platform))
+            return OLDER[i].metric.events[0] ? &OLDER[i].metric : NULL;
+    return formula;
+}
+
 static bool add_metrics(struct raw_capture *capture, const struct raw_setup *setup, enum core core,
-                        const struct metric *formula)
+                        const struct metric *formulas)
 {
     static const char *const UNITS[] = {
         [TIME] = "(us)", [BANDWIDTH] = "(GB/s)", [KILOBYTES] = "(KB)", [OPERATIONS] = NULL};
     const char *prefix = setup->platform != PLATFORM_910B ? "" : core == CORE_CUBE ? "aic_" : "aiv_";
-    for (; formula->name; formula++) {
+    for (; formulas->name; formulas++) {
+        const struct metric *formula = for_chip(setup, formulas);
+        if (!formula)
+            continue;
         const char *name = arena_printf(capture->arena, "%s%s", prefix, formula->name), *unit = UNITS[formula->formula];
         struct raw_metric metric = {formula, core, name_of(&capture->names, name)};
         if (formula->formula == TOTAL_TIME)
@@ -144,9 +168,12 @@ void metrics_choose(struct raw_capture *capture)
     size_t device = 0;
     while (device < capture->devices.count && !capture->devices.items[device].counters)
         device++;
-    if (device == capture->devices.count)
-        return;
-    const struct raw_setup *setup = &capture->devices.items[device].setup;
+    if (device < capture->devices.count)
+        metrics_choose_for(capture, &capture->devices.items[device].setup);
+}
+
+void metrics_choose_for(struct raw_capture *capture, const struct raw_setup *setup)
+{
     for (enum core core = 0; core < (setup->platform == PLATFORM_910B ? CORE_KINDS : 1); core++) {
         if (add_core(capture, setup, core))
             continue;
@@ -190,6 +217,11 @@ void metrics_of_task(const struct raw_capture *capture, const struct raw_task *t
     const struct raw_device *device = &capture->devices.items[task->device];
     const struct raw_kernel *kernel = kernel_of(capture, task);
     double time_us = 0;
+    if (device->stored_metrics) {
+        size_t count = capture->metrics.count;
+        memcpy(values, device->stored_metrics + task->counters[CORE_CUBE] * count, count * sizeof *values);
+        return;
+    }
     for (size_t i = 0; i < capture->metrics.count; i++) {
         const struct raw_metric *metric = &capture->metrics.items[i];
         values[i] = 0;

@@ -242,6 +242,7 @@ struct raw_device {
     bool is_left_out; /* another shard reads its logs */
     size_t first_task, task_count;
     struct raw_counters *counters;
+    double *stored_metrics; /* in their place, from a stored capture: a row of all metrics for each */
     struct step_trace trace;
     ROWS_OF(struct kfc_phase, phases);
     struct raw_samples samples[SAMPLE_KINDS];
@@ -264,6 +265,7 @@ struct raw_capture {
     unsigned loaded;       /* of enum raw_part */
     bool has_wide_streams; /* `expand_stream_spec`: stream ids have 15 bits, and are packed differently */
     bool has_unknown_chip;
+    bool is_stored; /* its slices are gone: see stored/stored.h */
     struct raw_setup host;
     struct raw_names names;
     const struct kfc_streams *kfc_streams; /* once the launches are joined */

@@ -1,6 +1,7 @@
 /* What a device samples at intervals: its memory, and the traffic of its memory, cache and links. */
 #pragma once
 
+#include "profile/raw/lines.h"
 #include "profile/raw/model.h"
 
 /* The places of the cells that more than one file needs. A row has the cells of its table, in that order. */
@@ -18,6 +19,7 @@ enum { PORT_PACKET_RATE, PORT_BYTE_RATE, PORT_PACKETS, PORT_BYTES, PORT_ERRORS, 
 #define MEGABYTE (1024.0 * 1024.0)
 
 extern const uint8_t SAMPLE_WIDTHS[SAMPLE_KINDS];
+extern const struct enum_item MEMORY_OWNERS[];
 
 static inline const union cell *sample_at(const struct raw_device *device, enum sample_kind kind, size_t row)
 {
@@ -39,6 +41,12 @@ void sample_add(const struct sampler *sampler, enum sample_kind kind, int64_t ti
 int64_t sample_whole(double value);
 /* From microseconds since the device's start. */
 int64_t sample_time_ns(const struct raw_setup *setup, uint64_t offset_us);
+
+/* From the device's own monotonic clock, which the samples of its links use. */
+int64_t link_time_ns(const struct raw_setup *setup, uint64_t device_ns);
+void pcie_sample_add(const struct sampler *sampler, uint64_t device_ns, const uint32_t figures[PCIE_FIGURES]);
+/* False if the line has too few numbers. */
+bool port_sample_add(const struct sampler *sampler, enum sample_kind kind, const struct sample_line *line);
 
 bool memory_samples_read(struct sampler *sampler, struct error *error);
 bool link_traffic_read(struct sampler *sampler, struct error *error);

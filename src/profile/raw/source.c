@@ -3,6 +3,7 @@
 #include "profile/raw/collect.h"
 #include "profile/raw/derived.h"
 #include "profile/raw/stages.h"
+#include "profile/raw/stored/stored.h"
 #include "profile/raw/torch_api.h"
 
 struct raw_source {
@@ -153,7 +154,8 @@ static uint64_t slice_bytes_in(struct arena *arena, const char *part)
     struct slices slices = {0};
     struct error ignored;
     slices_list(arena, path_join(arena, part, "data"), "", &slices, &ignored);
-    return slices_size_bytes(&slices);
+    uint64_t size_bytes = slices_size_bytes(&slices);
+    return size_bytes ? size_bytes : stored_bytes_in(arena, part);
 }
 
 uint64_t raw_bytes_in(const char *folder)

@@ -4,7 +4,7 @@
 #include "profile/location.h"
 #include "profile/source.h"
 
-/* The size of the slices in a rank's folder; 0 if the host has none. */
+/* The size of the slices in a rank's folder, or else of msprof's intermediate databases; 0 if the host has none. */
 uint64_t raw_bytes_in(const char *folder);
 /* Where the location lists devices, the tasks of any other are left out. NULL on failure. */
 struct source *raw_source_open(struct reading *reading, const struct location *location, struct error *error);

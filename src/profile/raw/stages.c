@@ -10,6 +10,7 @@
 #include "profile/raw/operators.h"
 #include "profile/raw/overlap.h"
 #include "profile/raw/samples.h"
+#include "profile/raw/stored/stored.h"
 #include "profile/raw/tasks.h"
 
 /* What the stages give each other, besides the parts. */
@@ -232,8 +233,20 @@ static void release_decoding(void *decoding)
     free_scratch(decoding, ~0U);
 }
 
+static bool run_stored(void *capture, size_t index, struct error *error)
+{
+    (void)index;
+    return stored_decode(capture, error);
+}
+
 void raw_add_stages(struct flow *flow, struct raw_capture *capture, unsigned parts)
 {
+    if (capture->is_stored) {
+        if (!capture->loaded)
+            flow_add(flow, (struct stage){run_stored, capture, 0, 0, RAW_EVERYTHING});
+        capture->loaded = RAW_EVERYTHING;
+        return;
+    }
     parts = raw_with_dependencies(parts) & ~capture->loaded;
     if (parts & RAW_SHAPES && !(parts & RAW_RUNS))
         fatal("the shapes of %s are wanted after its launches were joined without them", capture->path);

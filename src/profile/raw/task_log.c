@@ -17,10 +17,8 @@ struct log_reader {
     struct arena *arena;
     const struct raw_capture *capture;
     const struct raw_setup *setup;
-    uint16_t device;
     struct task_log *log;
     struct flips flips;
-    struct keymap open_marks;
     uint64_t others[256]; /* records that are not decoded, by type */
 };
 
@@ -55,34 +53,38 @@ static void add_hwts_log(void *context, const uint8_t *record, bool is_aging)
 }
 
 /* A range is two records with one id. Before CANN 9.1 they have the tag of a mark. */
-static void add_mark(struct log_reader *reader, const uint8_t *record)
+void task_log_take_marks(struct arena *arena, const struct raw_setup *setup, size_t device, struct task_log *log)
 {
-    struct task_log *log = reader->log;
-    int64_t time_ns = raw_clock_ns(&reader->setup->clock, u64_at(record, LOG_TIME));
-    bool is_point = reader->setup->has_range_tag && u16_at(record, TRACE_TAG) == TAG_MARK;
-    uint32_t none = NO_ROW, *open = is_point ? &none : keymap_at(&reader->open_marks, u32_at(record, TRACE_INDEX));
-    if (*open != NO_ROW) {
+    struct keymap open_marks = {arena};
+    size_t kept = 0;
+    for (size_t i = 0; i < log->points.count; i++) {
+        const struct trace_point *point = &log->points.items[i];
+        if (point->tag != TAG_MARK && point->tag != TAG_RANGE) {
+            log->points.items[kept++] = *point;
+            continue;
+        }
+        int64_t time_ns = raw_clock_ns(&setup->clock, point->time);
+        bool is_moment = setup->has_range_tag && point->tag == TAG_MARK;
+        uint32_t none = NO_ROW, *open = is_moment ? &none : keymap_at(&open_marks, point->index);
+        if (*open == NO_ROW) {
+            *open =
+                (uint32_t)ARENA_PUSH(arena, log->marks.items, log->marks.count,
+                                     (struct device_mark){time_ns, time_ns, FIRST_MARK_CONNECTION + point->index,
+                                                          point->model, (uint16_t)device, point->stream, point->task});
+            continue;
+        }
         struct device_mark *mark = &log->marks.items[*open];
         mark->start_ns = MIN_OF(mark->start_ns, time_ns);
         mark->end_ns = MAX_OF(mark->end_ns, time_ns);
-        *open = reader->setup->has_range_tag ? NO_ROW : *open;
-        return;
+        *open = setup->has_range_tag ? NO_ROW : *open;
     }
-    struct device_mark mark = {time_ns,
-                               time_ns,
-                               FIRST_MARK_CONNECTION + u32_at(record, TRACE_INDEX),
-                               u32_at(record, TRACE_MODEL),
-                               reader->device,
-                               u16_at(record, TRACE_STREAM) & 0x7ff,
-                               u16_at(record, TRACE_TASK)};
-    *open = (uint32_t)ARENA_PUSH(reader->arena, log->marks.items, log->marks.count, mark);
+    log->points.count = kept;
 }
 
 static void add_scheduler_record(void *context, const uint8_t *record, bool is_aging)
 {
     (void)is_aging;
     struct log_reader *reader = context;
-    uint16_t tag = u16_at(record, TRACE_TAG);
     task_key flip = task_key_of(u16_at(record, FLIP_STREAM) & 0x7ff, NO_CONTEXT, u16_at(record, FLIP_TASK));
     if (record[SCHEDULER_TYPE] == SCHEDULER_FLIP)
         flips_add(reader->arena, &reader->flips, (struct stamped_task){u64_at(record, LOG_TIME), flip},
@@ -92,12 +94,11 @@ static void add_scheduler_record(void *context, const uint8_t *record, bool is_a
             hwts_decode_ai_cpu_task(record, &reader->log->tasks.items[reader->log->tasks.count]);
     else if (record[SCHEDULER_TYPE] != SCHEDULER_TRACE)
         reader->others[record[SCHEDULER_TYPE]]++;
-    else if (tag == TAG_MARK || tag == TAG_RANGE)
-        add_mark(reader, record);
     else
         ARENA_PUSH(reader->arena, reader->log->points.items, reader->log->points.count,
-                   (struct trace_point){u64_at(record, LOG_TIME), u64_at(record, LOG_TIME), u32_at(record, TRACE_MODEL),
-                                        u32_at(record, TRACE_INDEX), u16_at(record, TRACE_STREAM) & 0x7ff, tag});
+                   (struct trace_point){0, u64_at(record, LOG_TIME), u32_at(record, TRACE_MODEL),
+                                        u32_at(record, TRACE_INDEX), u16_at(record, TRACE_STREAM) & 0x7ff,
+                                        u16_at(record, TRACE_TASK), u16_at(record, TRACE_TAG)});
 }
 
 static bool read_kind(struct log_reader *reader, enum kind kind, record_visitor *visit, struct reading *reading,
@@ -147,7 +148,7 @@ bool task_log_read(struct arena *arena, const struct raw_capture *capture, size_
                    struct task_log *log, struct error *error)
 {
     const struct raw_setup *setup = &capture->devices.items[device].setup;
-    struct log_reader reader = {arena, capture, setup, (uint16_t)device, log, .open_marks.arena = arena};
+    struct log_reader reader = {arena, capture, setup, log};
     enum kind kind = has_hwts(setup) ? KIND_HWTS_LOG : KIND_STARS_LOG;
     size_t most = slices_most_records(&setup->slices, &RECORD_KINDS[kind]) +
                   (has_hwts(setup) ? slices_most_records(&setup->slices, &RECORD_KINDS[KIND_SCHEDULER]) : 0);
@@ -155,6 +156,7 @@ bool task_log_read(struct arena *arena, const struct raw_capture *capture, size_
     if (!read_kind(&reader, kind, has_hwts(setup) ? add_hwts_log : add_log, reading, error) ||
         !read_kind(&reader, KIND_SCHEDULER, add_scheduler_record, reading, error))
         return false;
+    task_log_take_marks(arena, setup, device, log);
     sort_by_time(arena, log->tasks.items, log->tasks.count, sizeof *log->tasks.items);
     pair_records(&reader, reading);
     return true;

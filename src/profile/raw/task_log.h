@@ -21,3 +21,5 @@ struct task_log {
 /* Reads only the capture's setup, and so can run beside the other readers. */
 bool task_log_read(struct arena *arena, const struct raw_capture *capture, size_t device, struct reading *reading,
                    struct task_log *log, struct error *error);
+/* Moves the points that are of mstx to `marks`. */
+void task_log_take_marks(struct arena *arena, const struct raw_setup *setup, size_t device, struct task_log *log);
