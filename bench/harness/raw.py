@@ -5,8 +5,10 @@ import shlex
 import shutil
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -28,7 +30,7 @@ _SIMULATED = {"raw-devices": Job(ranks=1, devices=4, steps=10, layers=500), "raw
 
 
 def _captures(setup: Setup, name: str) -> Path:
-    """A folder of PROF_ folders: simulated, or a real capture enlarged to a million API records."""
+    """A folder of PROF_ folders: simulated, or a real capture enlarged to a million API records, or ten for NAME-10x."""
     folder = setup.scratch / name
     if setup.data and (setup.data / name).is_dir():
         return setup.data / name
@@ -36,18 +38,18 @@ def _captures(setup: Setup, name: str) -> Path:
         simulate(_SIMULATED[name], folder)
     elif not folder.exists():
         try:
-            (source,) = real_set(name).glob("PROF_*")
+            (source,) = real_set(name.removesuffix("-10x")).glob("PROF_*")
         except Unavailable as reason:
             raise BenchError(str(reason)) from reason
-        amplify(source, folder / source.name, 1_000_000)
+        amplify(source, folder / source.name, 10_000_000 if name.endswith("-10x") else 1_000_000)
     return folder
 
 
-def _peer_export(setup: Setup, captures: Path, kinds: tuple[str, ...]) -> tuple[Path, float, int]:
+def _peer_export(scratch: Path, captures: Path, kinds: tuple[str, ...]) -> tuple[Path, float, int]:
     """Returns the copy that it exported into, its wall time, and its largest process's peak memory."""
     if not (exporter := shlex.split(os.environ.get(EXPORTER_VARIABLE, ""))):
         raise BenchError(f"set {EXPORTER_VARIABLE} to msprof's command, such as 'python3 analysis/msprof/msprof.py'")
-    folder = setup.scratch / "exported"
+    folder = scratch / f"exported-{captures.name}"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     copy, report = writable_copy(captures, folder / "input"), folder / "memory.txt"
@@ -56,6 +58,12 @@ def _peer_export(setup: Setup, captures: Path, kinds: tuple[str, ...]) -> tuple[
     runs = [[*timed, kind, "-dir", str(capture)] for capture in sorted(copy.glob("PROF_*")) for kind in kinds]
     wall_s = sum(Command(arguments, folder).wall_s() for arguments in runs)
     return copy, wall_s, 1024 * max(map(int, report.read_text().split()))
+
+
+@cache
+def _peer_databases(scratch: Path, captures: Path) -> tuple[Path, float, int]:
+    """Once for all the modes of a benchmark run, which only read them."""
+    return _peer_export(scratch, captures, ("db",))
 
 
 def _check_equal(setup: Setup, *arguments: str | Path) -> None:
@@ -96,15 +104,46 @@ class Export:
             shutil.rmtree(output)
             os.sync()
             our_s.append(ours.wall_s())
-        exported, peer_s, peer_bytes = _peer_export(setup, captures, ("timeline", "summary"))
+        exported, peer_s, peer_bytes = _peer_export(setup.scratch, captures, ("timeline", "summary"))
         _check_equal(setup, exported, output, "--ignore", f"{_KNOWN_DIFFERENCES},truth.json")
         shutil.rmtree(output)
+        shutil.rmtree(exported)
         targets = (
             verdict(f"{self.speedup:g}×", peer_s >= self.speedup * median(our_s)),
             verdict(f"{self.memory_share:.0%}", our_bytes <= self.memory_share * peer_bytes),
         )
         memory = {"Peer, MiB": f"{peer_bytes / _MIB:,.0f}", "Ours, MiB": f"{our_bytes / _MIB:,.0f}"}
         return {"Capture": f"`{self.captures}`", **_speeds(peer_s, our_s), **memory, "Targets": "; ".join(targets)}
+
+
+@dataclass(frozen=True)
+class Bounded:
+    captures: str
+    memory_mib: int
+
+    method = "One full `export` of a capture that is larger than `--memory`. Memory is the maximum RSS."
+
+    @property
+    def name(self) -> str:
+        return f"export.{self.captures}"
+
+    def measure(self, setup: Setup) -> Row:
+        captures, output = _captures(setup, self.captures), setup.scratch / "ours"
+        flags = ["-d", str(captures), "-o", str(output), f"--memory={self.memory_mib}M", f"--scratch={setup.scratch}"]
+        start_s = time.perf_counter()
+        peak_bytes = Command([str(setup.binary), "export", *flags], setup.scratch).max_rss_bytes()
+        wall_s = time.perf_counter() - start_s
+        with closing(sqlite3.connect(next(output.glob("*/*.db")))) as db:
+            (calls,) = db.execute("SELECT count(*) FROM CANN_API").fetchone()
+        sizes = {"In, MiB": _size_of(captures), "Out, MiB": _size_of(output), "Peak, MiB": peak_bytes}
+        shutil.rmtree(output)
+        return {
+            "Capture": f"`{self.captures}`",
+            "API calls": f"{calls:,}",
+            "Ours, s": f"{wall_s:.1f}",
+            **{heading: f"{size / _MIB:,.0f}" for heading, size in sizes.items()},
+            "Target": verdict(f"{self.memory_mib} MiB", peak_bytes <= self.memory_mib * _MIB),
+        }
 
 
 @dataclass(frozen=True)
@@ -116,7 +155,7 @@ class FromRaw:
 
     method = (
         "A mode on raw ranks, beside msprof's `export db` of each rank in turn and then the peer's mode. The peers run "
-        "once; our time is the median and the range. The table of each rank's results must agree."
+        "once, and one export serves all the modes; our time is the median and the range. The table of each rank's results must agree."
     )
 
     @property
@@ -125,7 +164,7 @@ class FromRaw:
 
     def measure(self, setup: Setup) -> Row:
         captures, kept = _captures(setup, self.captures), setup.scratch / "peer.db"
-        exported, peer_s, _ = _peer_export(setup, captures, ("db",))
+        exported, peer_s, _ = _peer_databases(setup.scratch, captures)
         peer = setup.peers(exported, self.mode, ())
         peer_s += peer.wall_s()
         shutil.copyfile(peer.output / _RESULTS, kept)
@@ -139,6 +178,10 @@ class FromRaw:
             raise BenchError(f"the peer gave no {self.table}")
         target = verdict(f"{self.speedup:g}×", peer_s >= self.speedup * median(our_s))
         return {"Mode": f"`{self.mode}`", "Ranks": f"`{self.captures}`", **_speeds(peer_s, our_s), "Target": target}
+
+
+def _size_of(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
 def _tables_of(path: Path) -> set[str]:

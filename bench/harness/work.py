@@ -2,7 +2,7 @@
 
 from .floor import Floor
 from .growth import Growth
-from .raw import Export, FromRaw
+from .raw import Bounded, Export, FromRaw
 from .recipe import SqlRecipe
 from .rival import Rival
 from .scaling import Scaling
@@ -79,6 +79,7 @@ WORK: list[Work] = [
     Trace(size_mb=1000, mb_per_s=500, spare_mb=100),
     Export("raw-910b-matmul", speedup=20, memory_share=1 / 5),
     Export("raw-devices", speedup=20, memory_share=1 / 5),
+    Bounded("raw-910b-matmul-10x", memory_mib=256),
     FromRaw("hccl_sum", "HcclPerRankStats", speedup=100),
     FromRaw("compute_op_sum", "ComputeOpPerRankStatsByOpType", speedup=100),
     Scan("bench", rows_per_s=80e6),

@@ -17,6 +17,7 @@ static const struct {
 struct table_writer {
     struct raw_rows rows;
     struct export_job *job;
+    const char *path;
     struct page_writer *pages;
 };
 
@@ -42,6 +43,8 @@ static void add_index(struct table_writer *writer, const struct raw_table *table
 static bool write_table(void *context, size_t index, struct error *error)
 {
     struct table_writer *writer = context;
+    if (!index && !(writer->pages = page_writer_open(writer->rows.arena, writer->path, error)))
+        return false;
     const struct raw_table *table = &RAW_TABLES[index];
     enum page_column columns[MOST_RAW_COLUMNS];
     size_t count = raw_column_count(table);
@@ -66,13 +69,12 @@ static bool finish(void *context, size_t index, struct error *error)
     return page_writer_finish(((struct table_writer *)context)->pages, error);
 }
 
-bool export_add_database(struct export_job *job, const char *path, uint64_t turn, struct error *error)
+struct stage database_add_stages(struct export_job *job, const char *path, uint64_t turn)
 {
     struct arena *arena = arena_child(job->capture->arena);
     struct table_writer *writer = ARENA_NEW(arena, struct table_writer);
-    *writer = (struct table_writer){{add_row, arena}, job, page_writer_open(arena, path, error)};
+    *writer = (struct table_writer){{add_row, arena}, job, path};
     for (size_t i = 0; RAW_TABLES[i].name; i++)
         flow_add(&job->flow, (struct stage){write_table, writer, i, RAW_TABLES[i].parts | turn, turn});
-    flow_add(&job->flow, (struct stage){finish, writer, 0, turn, turn});
-    return writer->pages != NULL;
+    return (struct stage){finish, writer};
 }

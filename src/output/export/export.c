@@ -78,16 +78,34 @@ static const char *stage_file(const struct export_flow *self, const struct expor
                         error);
 }
 
-static bool add_file(struct export_flow *self, size_t number, struct error *error)
+/* Returns the stage that syncs the file. */
+static struct stage add_file(struct export_flow *self, size_t number)
 {
     const struct export_file *file = &FILES[number];
-    const char *path = self->paths[number] = stage_file(self, file, error);
     uint64_t turn = (uint64_t)1 << (RAW_FIRST_FREE_BIT + number);
-    if (!path || file->type == WRITE_DATABASE)
-        return path && export_add_database(&self->job, path, turn, error);
+    if (file->type == WRITE_DATABASE)
+        return database_add_stages(&self->job, self->paths[number], turn);
     const struct section only[] = {{file->parts, file->write}, {0}};
-    sink_add_stages(&self->job, path, file->type == WRITE_TIMELINE ? trace_escape : csv_append_text,
-                    file->sections ? file->sections : arena_copy(self->arena, only, 1, sizeof only), turn);
+    return sink_add_stages(&self->job, self->paths[number],
+                           file->type == WRITE_TIMELINE ? trace_escape : csv_append_text,
+                           file->sections ? file->sections : arena_copy(self->arena, only, 1, sizeof only), turn);
+}
+
+/* The syncs come last, so that no thread waits for the disk while there is still something to format. */
+static bool add_files(struct export_flow *self, struct error *error)
+{
+    struct stage syncs[COUNT_OF(FILES)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        if (!(self->request->types & FILES[i].type))
+            continue;
+        if (!(self->paths[i] = stage_file(self, &FILES[i], error)))
+            return false;
+        syncs[count] = add_file(self, i);
+        syncs[count++].needs = UINT64_MAX;
+    }
+    for (size_t i = 0; i < count; i++)
+        flow_add(&self->job.flow, syncs[i]);
     return true;
 }
 _Static_assert(RAW_FIRST_FREE_BIT + COUNT_OF(FILES) <= 64, "each file has a bit");
@@ -108,10 +126,7 @@ static bool begin_folder(struct flow *flow, struct error *error)
         return false;
     self->job.capture = capture;
     raw_add_stages(flow, capture, parts_needed(request->types));
-    for (size_t i = 0; i < COUNT_OF(FILES); i++)
-        if (request->types & FILES[i].type && !add_file(self, i, error))
-            return false;
-    return true;
+    return add_files(self, error);
 }
 
 static void end_folder(struct flow *flow, const struct error *failure)

@@ -52,15 +52,19 @@ static void sink_destroy(struct sink **sink)
     *sink = NULL;
 }
 
-static void release_file(void *resource)
+static void free_buffers(struct text_file *file)
 {
-    struct text_file *file = resource;
     sink_destroy(&file->sink);
     for (size_t i = 0; i < COUNT_OF(file->batches); i++)
         sink_destroy(&file->batches[i]);
+}
+
+static void release_file(void *resource)
+{
+    struct text_file *file = resource;
+    free_buffers(file);
     if (file->fd >= 0)
         close(file->fd);
-    file->fd = -1;
 }
 
 /* Empties the buffer of the file's own sink, or of one of its batches. */
@@ -131,24 +135,32 @@ static bool write_section(void *context, size_t index, struct error *error)
         file->sink = sink_create(file, false);
     file->sections[index].write(file->sink);
     bool is_last = !file->sections[index + 1].write;
-    if (is_last)
+    if (is_last) {
         write_out(file, file->sink);
-    if (file->failure)
-        return error_errno(error, file->failure, "cannot %s %s", file->fd < 0 ? "create" : "write", file->path);
-    if (!is_last || file->sink->has_stopped)
-        return true;
+        free_buffers(file);
+    }
+    if (is_last && file->fd >= 0)
+        sync_file_range(file->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    return !file->failure ||
+           error_errno(error, file->failure, "cannot %s %s", file->fd < 0 ? "create" : "write", file->path);
+}
+
+static bool finish(void *context, size_t index, struct error *error)
+{
+    (void)index;
+    struct text_file *file = context;
     int fd = file->fd;
     file->fd = -1;
-    release_file(file);
     return fd < 0 || fd_finish(fd, true, file->path, error);
 }
 
-void sink_add_stages(struct export_job *job, const char *path, text_quoter *quote, const struct section *sections,
-                     uint64_t turn)
+struct stage sink_add_stages(struct export_job *job, const char *path, text_quoter *quote,
+                             const struct section *sections, uint64_t turn)
 {
     struct text_file *file = ARENA_NEW(job->capture->arena, struct text_file);
     *file = (struct text_file){job, path, quote, sections, .fd = -1};
     arena_defer(job->capture->arena, release_file, file);
     for (size_t i = 0; sections[i].write; i++)
         flow_add(&job->flow, (struct stage){write_section, file, i, sections[i].parts | turn, turn});
+    return (struct stage){finish, file};
 }

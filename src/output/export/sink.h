@@ -46,9 +46,10 @@ struct section {
 };
 
 /* Adds a stage for each of the sections, which end with one that has no function. `turn` is the bit that keeps them in
- * order. If they write nothing, there is no file. */
-void sink_add_stages(struct export_job *job, const char *path, text_quoter *quote, const struct section *sections,
-                     uint64_t turn);
+ * order. Returns the stage that syncs and closes the file, for the caller to add. If nothing is written, there is no
+ * file. */
+struct stage sink_add_stages(struct export_job *job, const char *path, text_quoter *quote,
+                             const struct section *sections, uint64_t turn);
 
 /* Writes rows `first` to `end`, and changes nothing but `batch`. */
 typedef void row_formatter(struct sink *batch, const void *context, size_t first, size_t end);

@@ -3,8 +3,8 @@
 
 #include "output/export/sink.h"
 
-/* Adds a stage for each table. `turn` is the bit that keeps them in order. */
-bool export_add_database(struct export_job *job, const char *path, uint64_t turn, struct error *error);
+/* As sink_add_stages, with a stage for each table. */
+struct stage database_add_stages(struct export_job *job, const char *path, uint64_t turn);
 
 /* A writer that has nothing to say writes nothing. */
 extern const struct section TIMELINE_LAYERS[];
