@@ -116,6 +116,9 @@ static bool write_documents(struct arena *arena, const struct plan *plan, struct
     request.folder = finished->outcome.job->results_folder;
     request.database = path_join(arena, request.folder, RESULTS_DATABASE);
     request.capture = finished->outcome.capture;
+    request.job = finished->outcome.job;
+    request.threads = plan->resources.threads;
+    request.memory_bytes = plan->resources.memory_bytes;
     return report_write(arena, &request, &finished->documents, error) ||
            error_prefix(error, "the results were written, but not the report");
 }

@@ -11,6 +11,8 @@ static const struct flag REPORT_FLAGS[] = {
     {"lang", FLAG_CHOICE, "en|zh", NULL, "Their language (default: the reader's browser's, or else the locale's)"},
     {"timeline_ranks", FLAG_TEXT, "RANKS", NULL,
      "The ranks whose timelines the page holds, such as 0,5-7, or none (default: the suspects and a healthy one)"},
+    {"timeline_events", FLAG_INT, "N", NULL, "Thin those timelines to this many marks in all (default: 500000)",
+     .least = 1},
     {0},
 };
 
@@ -23,6 +25,7 @@ static bool request_from_flags(const struct invocation *invocation, struct repor
     *request = (struct report_request){.formats = report_formats_parse(arena, settings_text(flags, "format"), error),
                                        .language = settings_text(flags, "lang"),
                                        .timeline_ranks = set,
+                                       .timeline_events = (size_t)settings_int(flags, "timeline_events"),
                                        .scratch_folder = resources_from_flags(flags).scratch_folder};
     if (!request->formats)
         return error_prefix(error, "--format");

@@ -3,6 +3,7 @@
 
 #include "profile/capture.h"
 #include "recipes/diagnosis/phrase.h"
+#include "recipes/job.h"
 
 enum { REPORT_HTML = 1, REPORT_MARKDOWN = 2, REPORT_PDF = 4 };
 
@@ -14,6 +15,11 @@ struct report_request {
     const struct rank_set *timeline_ranks; /* NULL for the suspects and one healthy rank */
     const struct capture *capture;         /* the profiles that were just read; NULL if only the results are at hand */
     const char *scratch_folder;
+    /* These may all be 0. */
+    const struct job *job;  /* that read the capture */
+    size_t timeline_events; /* for all of the page's timelines; more are thinned */
+    size_t threads;
+    uint64_t memory_bytes;
 };
 
 struct report_written {

@@ -155,6 +155,17 @@ def test_a_kernel_has_the_stack_of_its_operator(tool, real):
     assert frames[-1] == "<string>(1): <module>"
 
 
+def test_the_task_around_a_collective_computes_nothing(tool, tmp_path):
+    tasks = [task(1, 1000, 3000, "AI_CORE") | {"streamId": 4}, task(2, 1000, 2000, "AI_CORE") | {"streamId": 2}]
+    operators = [collective(0, 1001, 1998) | {"connectionId": 1}]
+    write_rank(tmp_path, 0, TASK=tasks, COMMUNICATION_OP=operators, COMPUTE_TASK_INFO=kernels(2, inputShapes='"2,3"'))
+    assert [(s.track, s.category, s.arguments) for s in read_slices(tool.analyze(tmp_path, "timeline"))] == [
+        ("Device tasks, stream 2", "compute", {"shapes": "2,3"}),
+        ("Communication, stream 4, group_576", "communication", {}),
+        ("Transfers, stream 4", "communication", {}),
+    ]
+
+
 def test_wrong_steps_and_empty_ranks_are_explained(tool, tmp_path):
     job = write_job(tmp_path / "job", healthy, ranks=2)
     assert "no step 7; the steps are 0-1" in tool.analyze(job, "timeline", "--step_list", 7, expect=USAGE).stderr

@@ -47,7 +47,15 @@ static enum op_class class_of(enum event_layer layer, const struct text *name, c
     return op_classify(text_chars(name), text_chars(type), text_chars(kind));
 }
 
-/* Some readers write N/A or nothing where others have null. A thread's id has its process's in the upper half. */
+/* Some profilers write N/A or nothing where others have null, and some put shapes in quotes. */
+static const struct text *stated(struct arena *arena, const struct text *text)
+{
+    if (text && text->size >= 2 && text->chars[0] == '"' && text->chars[text->size - 1] == '"')
+        text = text_new(arena, text->chars + 1, text->size - 2);
+    return *text_chars(text) && !text_is(text, "N/A") ? text : NULL;
+}
+
+/* A thread's id has its process's in the upper half. */
 static void tidy(struct rank_events *self)
 {
     const int64_t *layers = table_ints(self->operators, "layer");
@@ -57,13 +65,13 @@ static void tidy(struct rank_events *self)
     for (size_t row = 0; row < self->operators->row_count; row++) {
         classes[row] = class_of((enum event_layer)layers[row], names[row], types[row], kinds[row]);
         names[row] = *text_chars(names[row]) ? names[row] : unnamed;
-        types[row] = *text_chars(types[row]) && !text_is(types[row], "N/A") ? types[row] : NULL;
+        types[row] = stated(self->operators->arena, types[row]);
     }
     const struct text **shapes = table_texts(self->details, "shapes");
     int64_t *lanes = table_ints(self->details, "lane");
     layers = table_ints(self->details, "layer");
     for (size_t row = 0; row < self->details->row_count; row++) {
-        shapes[row] = *text_chars(shapes[row]) && !text_is(shapes[row], "N/A") ? shapes[row] : NULL;
+        shapes[row] = stated(self->details->arena, shapes[row]);
         if (layers[row] < EVENTS_TASK && lanes[row] != NULL_INT)
             lanes[row] &= UINT32_MAX;
     }

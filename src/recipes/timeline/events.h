@@ -35,4 +35,4 @@ extern const struct need EVENTS_OF_FRAMEWORK, EVENTS_OF_CANN, EVENTS_OF_TASKS, E
 #define EVENTS_NEEDS &EVENTS_OF_FRAMEWORK, &EVENTS_OF_CANN, &EVENTS_OF_TASKS, &EVENTS_OF_KERNELS
 
 /* The events that start in one of `steps`; with no steps, all. False, with the error set, if there are none. */
-bool rank_events_read(struct mapper *mapper, struct rank_set steps, struct rank_events *events);
+bool rank_events_read(struct mapper *mapper, struct rank_set steps, struct rank_events *self);

@@ -137,26 +137,33 @@ static void name_collectives(struct table *collectives)
     }
 }
 
-static struct table *read_collectives(struct mapper *mapper, const struct table *tasks)
+static struct table *read_collectives(struct mapper *mapper)
 {
-    struct arena *arena = mapper->arena;
     struct table *collectives = timed_read(mapper, &COLLECTIVES);
-    if (collectives && !collectives->row_count) {
-        const struct table *summaries = activity_operator_times(mapper);
-        if (!summaries)
-            return NULL;
-        collectives = timed_keep(mapper, table_select(arena, summaries, "startNs, endNs, label=name, group=GroupName"));
-        table_add_ints(collectives, "connectionId");
-    }
-    if (!collectives)
+    if (!collectives || collectives->row_count)
+        return collectives;
+    const struct table *summaries = activity_operator_times(mapper);
+    if (!summaries)
         return NULL;
-    name_collectives(collectives);
-    const uint32_t *task = table_lookup(arena, collectives, tasks, "connectionId");
+    collectives = table_select(mapper->arena, summaries, "startNs, endNs, label=name, group=GroupName");
+    table_add_ints(collectives, "connectionId");
+    return timed_keep(mapper, collectives);
+}
+
+/* A collective runs on the stream of its tasks. On a 910B, one more task lies around those: its type is AI_CORE, but
+ * it is no kernel and computes nothing. */
+static void tie_to_tasks(struct table *collectives, const struct table *tasks)
+{
+    const uint32_t *task = table_lookup(tasks->arena, collectives, tasks, "connectionId");
+    const uint32_t *collective = table_lookup(tasks->arena, tasks, collectives, "connectionId");
     const int64_t *streams = table_ints(tasks, "lane");
-    int64_t *lanes = table_add_ints(collectives, "lane");
+    const struct text **names = table_texts(tasks, "name"), **kinds = table_texts(tasks, "kind");
+    int64_t *lanes = table_add_ints(collectives, "lane"), *layers = table_ints(tasks, "layer");
     for (size_t row = 0; row < collectives->row_count; row++)
         lanes[row] = task[row] == NO_ROW ? NULL_INT : streams[task[row]];
-    return collectives;
+    for (size_t row = 0; row < tasks->row_count; row++)
+        if (collective[row] != NO_ROW && text_equal(names[row], kinds[row]))
+            layers[row] = EVENTS_TRANSFER;
 }
 
 bool layers_read(struct mapper *mapper, struct table_list *layers)
@@ -165,8 +172,10 @@ bool layers_read(struct mapper *mapper, struct table_list *layers)
     struct table *tasks, *collectives;
     *layers = (struct table_list){0};
     if (!read_host(mapper, layers, &launches) || !(tasks = read_tasks(mapper, layers)) ||
-        !(collectives = read_collectives(mapper, tasks)))
+        !(collectives = read_collectives(mapper)))
         return false;
+    name_collectives(collectives);
+    tie_to_tasks(collectives, tasks);
     take_stacks(tasks, launches);
     take_stacks(collectives, launches);
     add_layer(layers, collectives, EVENTS_COLLECTIVE);

@@ -4,4 +4,4 @@
 #include "recipes/timeline/events.h"
 
 /* Emits "tracks" (name, count), and "events" in the order of their tracks, and on each of their starts. */
-void tracks_emit(struct mapper *mapper, const struct rank_events *events);
+void tracks_emit(struct mapper *mapper, const struct rank_events *self);

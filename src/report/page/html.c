@@ -7,6 +7,7 @@
 
 static page_part *const PARTS[] = {
     page_add_run,
+    page_add_timelines,
     page_add_listing,
 };
 

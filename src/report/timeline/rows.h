@@ -31,5 +31,5 @@ struct timeline {
     size_t note_count;
 };
 
-/* It shares nothing with `events`, whose arena takes the temporaries. */
-struct timeline *timeline_of_events(struct arena *arena, const struct rank_events *events);
+/* It shares nothing with `self`, whose arena takes the temporaries. */
+struct timeline *timeline_of_events(struct arena *arena, const struct rank_events *self);

@@ -113,6 +113,12 @@ static json_t *list_steps(const struct timeline *timeline)
     return list;
 }
 
+/* From the origin, and within the rank's time. */
+static json_int_t relative(const struct timeline *timeline, int64_t time_ns)
+{
+    return MIN_OF(MAX_OF(time_ns, timeline->span.start_ns), timeline->span.end_ns) - timeline->span.start_ns;
+}
+
 struct buffer timeline_window(struct arena *arena, const struct timeline *timeline, struct interval window,
                               size_t most_events)
 {
@@ -123,19 +129,26 @@ struct buffer timeline_window(struct arena *arena, const struct timeline *timeli
                            ARENA_ZEROS(arena, uint32_t, detail_count),
                            ARENA_ARRAY(arena, uint32_t, detail_count)};
     int shift = thinning_choose(timeline, window, most_events);
-    json_t *rows = put_rows(&self, window, shift);
-    const char *header = json_finish(
-        arena,
-        json_pack("{s:i, s:I, s:s, s:I, s:I, s:I, s:I, s:o, s:o, s:o, s:o}", "version", FORMAT_VERSION, "rank",
-                  (json_int_t)timeline->rank, "origin_ns",
-                  arena_printf(arena, "%lld", (long long)timeline->span.start_ns), "length_ns",
-                  (json_int_t)(timeline->span.end_ns - timeline->span.start_ns), "cell_ns",
-                  shift == UNTHINNED ? 0 : (json_int_t)1 << shift, "events", (json_int_t)self.event_count, "marks",
-                  (json_int_t)self.mark_count, "notes", json_of_strings(arena, timeline->notes, timeline->note_count),
-                  "steps", list_steps(timeline), "rows", rows, "details", used_details(&self)),
-        JSON_COMPACT);
+    json_t *header = json_pack("{s:i, s:I, s:s}", "version", FORMAT_VERSION, "rank", (json_int_t)timeline->rank,
+                               "origin_ns", arena_printf(arena, "%lld", (long long)timeline->span.start_ns));
+    json_object_set_new(header, "length_ns", json_integer(relative(timeline, INT64_MAX)));
+    json_object_set_new(header, "start_ns", json_integer(relative(timeline, window.start_ns)));
+    json_object_set_new(header, "end_ns", json_integer(relative(timeline, window.end_ns)));
+    json_object_set_new(header, "cell_ns", json_integer(shift == UNTHINNED ? 0 : (json_int_t)1 << shift));
+    json_object_set_new(header, "notes", json_of_strings(arena, timeline->notes, timeline->note_count));
+    json_object_set_new(header, "steps", list_steps(timeline));
+    json_object_set_new(header, "rows", put_rows(&self, window, shift));
+    json_object_set_new(header, "events", json_integer((json_int_t)self.event_count));
+    json_object_set_new(header, "marks", json_integer((json_int_t)self.mark_count));
+    json_object_set_new(header, "details", used_details(&self));
     struct buffer bytes = {.arena = arena};
-    buffer_puts(&bytes, header);
+    buffer_puts(&bytes, json_finish(arena, header, JSON_COMPACT));
     buffer_append(&bytes, buffer_string(&self.numbers), self.numbers.size);
     return bytes;
+}
+
+size_t timeline_event_count(const struct timeline *timeline)
+{
+    const struct timeline_row *last = &timeline->rows[timeline->row_count - 1];
+    return last->first + last->count;
 }

@@ -5,7 +5,7 @@
 #include "base/intervals.h"
 #include "profile/location.h"
 
-enum { TIMELINE_SERVED_EVENTS = 200000, TIMELINE_MOST_EVENTS = 10000000 };
+enum { TIMELINE_EMBEDDED_EVENTS = 500000, TIMELINE_SERVED_EVENTS = 200000, TIMELINE_MOST_EVENTS = 10000000 };
 #define ALL_TIME ((struct interval){INT64_MIN, INT64_MAX})
 
 struct timeline;
@@ -19,3 +19,4 @@ struct timeline *timeline_open(struct arena *arena, const struct location *locat
  * there are more than `most_events`, short neighbours are bundled, which keeps their count and total. */
 struct buffer timeline_window(struct arena *arena, const struct timeline *timeline, struct interval window,
                               size_t most_events);
+size_t timeline_event_count(const struct timeline *timeline);
