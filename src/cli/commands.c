@@ -7,6 +7,7 @@
 #define EACH_COMMAND(X) \
     X(cluster) \
     X(report) \
+    X(serve) \
     X(modes) \
     X(query) \
     X(schema) \

@@ -38,7 +38,7 @@ const char *admit_path(const struct roots *roots, const char *given, struct repl
         reply_refuse(reply, REFUSE_OUTSIDE_ROOTS, "%s is, or leads, outside the server's roots", given);
     else if (!path_exists(path))
         reply_refuse(reply, REFUSE_NO_SUCH_PATH, "%s does not exist, or cannot be read", path);
-    else if (!admit_contents(arena, roots, path, &error))
+    else if (!roots->follows_links && !admit_contents(arena, roots, path, &error))
         reply_refuse(reply, REFUSE_OUTSIDE_ROOTS, "%s", error.message);
     else
         return path;

@@ -33,8 +33,9 @@ static bool roots_from_operands(const struct invocation *invocation, struct root
         struct setting root = {&ROOT};
         struct stat status;
         if (!setting_assign(invocation->arena, &root, given, error) || stat(root.value, &status) ||
-            !S_ISDIR(status.st_mode) || !(folders[i] = path_resolve(invocation->arena, root.value)))
+            !S_ISDIR(status.st_mode))
             return error_set_kind(error, ERROR_USAGE, "the ROOT \"%s\" is not a folder", given);
+        folders[i] = root.value;
     }
     return true;
 }

@@ -103,7 +103,8 @@ static const struct location *locate(struct timelines *self, const struct served
 static bool is_admitted(const struct served_job *job, const struct roots *roots, const struct location *location,
                         struct arena *arena, struct error *error)
 {
-    return path_below(location->path, job->folder) || roots_admit_rank(arena, roots, location, error);
+    return roots->follows_links || path_below(location->path, job->folder) ||
+           roots_admit_rank(arena, roots, location, error);
 }
 
 static const struct timeline *open_rank(struct timelines *self, const struct served_job *job, const struct roots *roots,

@@ -23,7 +23,9 @@ function progressOf({ state, upload, progress }: Job): [text: string, share: num
   const { pass, ranks, ranks_done: done } = progress;
   if (state === "queued") return [say("waiting"), 0];
   if (!pass) return [say("finding"), null];
-  return done < ranks ? [say("reading", pass, count(done), count(ranks)), done / ranks] : [say("combining", pass), 1];
+  return done < ranks
+    ? [say("reading", pass, count(done), count(ranks)), done / ranks]
+    : [say("combining", pass), null];
 }
 
 function actionsOf(job: Job, onEnd: (job: Job) => void): HTMLElement {
