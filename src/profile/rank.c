@@ -5,6 +5,7 @@
 #include "base/select.h"
 #include "profile/db/source.h"
 #include "profile/pypto/source.h"
+#include "profile/raw/derived.h"
 #include "profile/raw/source.h"
 #include "profile/text/source.h"
 
@@ -85,7 +86,7 @@ static struct source *open_source(struct rank *rank, bool is_analysis, struct er
 
 static struct source *source_of(struct rank *rank, const char *table, struct error *error)
 {
-    bool is_analysis = !strncmp(table, "CommAnalyzer", strlen("CommAnalyzer")) || !strcmp(table, "StepTraceTime");
+    bool is_analysis = is_of_analysis(table);
     const struct location *location = rank->location;
     /* An export leaves out what `msprof --analyze` would add, which the raw records beside it still give. */
     bool is_exported = location->layout == LAYOUT_MSPROF && location->form == FORM_DATABASE;

@@ -2,10 +2,10 @@
 
 bool map_begin_edits(struct mapper *mapper, bool on_copy)
 {
-    if (mapper->location->form != FORM_DATABASE)
+    if (mapper->location->form == FORM_TEXT)
         return map_lacks(mapper, "it has no database; export it with export_type=Db");
     mapper->edits = ARENA_NEW(mapper->arena, struct edits);
-    mapper->edits->on_copy = on_copy;
+    mapper->edits->on_copy = on_copy || mapper->location->form == FORM_RAW;
     return true;
 }
 

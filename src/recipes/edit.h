@@ -27,6 +27,7 @@ struct edits {
     bool on_copy; /* the database is copied to the mode's folder, by its path below the job's root, and changed there */
 };
 
-/* Call it first. False, with the error set, for a rank that has no database to change. */
+/* Call it first. False, with the error set, for a text export, which has no database to change. A raw rank
+ * is never written to: it gets a database in the place of the copy, and its files go beside that. */
 bool map_begin_edits(struct mapper *mapper, bool on_copy);
 void map_edit(struct mapper *mapper, struct edit edit);

@@ -8,6 +8,7 @@
 
 #include "output/amend.h"
 #include "output/csv.h"
+#include "output/rank_database.h"
 #include "recipes/recipe.h"
 
 static const char *const SIDE_FILES[] = {"-wal", "-journal", "-shm"};
@@ -61,22 +62,36 @@ static bool copy_database(struct arena *arena, const char *from, const char *to,
     return ok;
 }
 
+static const char *path_of_copy(const struct mapper *mapper)
+{
+    struct arena *arena = mapper->arena;
+    const struct location *location = mapper->location;
+    const char *database = location->form == FORM_RAW ? rank_database_path(arena, location) : location->database;
+    const char *below = path_below(database, mapper->job->root);
+    if (!below || !*below)
+        below = path_join(arena, path_name(location->path), path_name(database));
+    return arena_printf(arena, "%s/%s/%s", mapper->job->results_folder, mapper->recipe->folder, below);
+}
+
+static bool make_copy(const struct mapper *mapper, const char *draft, const char *path)
+{
+    if (mapper->location->form != FORM_RAW)
+        return copy_database(mapper->arena, mapper->location->database, draft, mapper->error);
+    return path_remove(draft, mapper->error) &&
+           rank_database_write(mapper->arena, mapper->profile, draft, path, mapper->error);
+}
+
 static bool amend_copy(const struct mapper *mapper)
 {
     struct arena *arena = mapper->arena;
     struct error *error = mapper->error;
-    const struct location *location = mapper->location;
-    const char *below = path_below(location->database, mapper->job->root);
-    if (!below || !*below)
-        below = path_join(arena, path_name(location->path), path_name(location->database));
-    const char *path = arena_printf(arena, "%s/%s/%s", mapper->job->results_folder, mapper->recipe->folder, below);
+    const char *path = path_of_copy(mapper);
     const char *folder = path_parent(arena, path), *draft = draft_of(arena, path);
     if (!folder_create(folder, error))
         return false;
     int lock = lock_folder(folder);
-    bool ok = copy_database(arena, location->database, draft, error) &&
-              amend_database(arena, draft, path, mapper->edits, error) && file_sync(draft, error) &&
-              remove_side_files(arena, path, error);
+    bool ok = make_copy(mapper, draft, path) && amend_database(arena, draft, path, mapper->edits, error) &&
+              file_sync(draft, error) && remove_side_files(arena, path, error);
     ok = finish_draft(ok, draft, path, error);
     unlock_folder(lock);
     return ok;
@@ -90,13 +105,16 @@ static const struct table *whole_table(const struct result *result, size_t index
 
 static bool write_csv(const struct mapper *mapper, const struct edit *edit)
 {
-    const char *folder = path_parent(mapper->arena, mapper->location->database);
+    bool is_raw = mapper->location->form == FORM_RAW;
+    const char *folder = path_parent(mapper->arena, is_raw ? path_of_copy(mapper) : mapper->location->database);
+    if (is_raw && !folder_create(folder, mapper->error))
+        return false;
     const char *path = path_join(mapper->arena, folder, edit->name), *draft = draft_of(mapper->arena, path);
     struct result result = {&(struct result_spec){.unit = CSV_AS_IS, .csv_null = edit->null}, 1, whole_table,
                             edit->table};
     int lock = lock_folder(folder);
     bool ok = true;
-    if (path_exists(path))
+    if (!is_raw && path_exists(path))
         map_note(mapper, "%s is there already, and was kept; delete it to have it written again", edit->name);
     else
         ok = finish_draft(path_remove(draft, mapper->error) && csv_write(draft, &result, mapper->error), draft, path,
@@ -109,6 +127,9 @@ bool edits_apply(struct mapper *mapper)
 {
     const struct edits *edits = mapper->edits;
     bool changes_database = false;
+    if (edits && edits->count && mapper->location->form == FORM_RAW)
+        map_note(mapper, "it has no database, so what this mode writes for it is in the results' folder %s",
+                 mapper->recipe->folder);
     for (size_t i = 0; edits && i < edits->count; i++) {
         changes_database |= edits->items[i].kind != EDIT_CSV;
         if (edits->items[i].kind == EDIT_CSV && !write_csv(mapper, &edits->items[i]))

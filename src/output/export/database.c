@@ -4,15 +4,12 @@
 #include "output/sqlite_pages.h"
 #include "profile/raw/tables.h"
 
-static const struct {
-    const char *declared;
-    enum page_column stored;
-} TYPES[] = {
-    [RAW_INT] = {"INTEGER", PAGE_INT},      [RAW_NUMBER] = {"NUMERIC", PAGE_INT},
-    [RAW_REAL] = {"NUMERIC", PAGE_NUMERIC}, [RAW_TEXT] = {"TEXT", PAGE_TEXT},
-    [RAW_NAME] = {"INTEGER", PAGE_INT},     [RAW_KEY] = {"INTEGER PRIMARY KEY", PAGE_ROWID},
-    [RAW_DOUBLE] = {"REAL", PAGE_NUMERIC},
-};
+static enum page_column stored_as(enum raw_type type)
+{
+    if (type == RAW_REAL || type == RAW_DOUBLE)
+        return PAGE_NUMERIC;
+    return type == RAW_TEXT ? PAGE_TEXT : type == RAW_KEY ? PAGE_ROWID : PAGE_INT;
+}
 
 struct table_writer {
     struct raw_rows rows;
@@ -51,8 +48,8 @@ static bool write_table(void *context, size_t index, struct error *error)
     struct buffer definition = {.arena = writer->rows.arena};
     buffer_printf(&definition, "CREATE TABLE %s (", table->name);
     for (size_t i = 0; i < count; i++) {
-        columns[i] = TYPES[table->columns[i].type].stored;
-        buffer_printf(&definition, "%s %s%s", table->columns[i].name, TYPES[table->columns[i].type].declared,
+        columns[i] = stored_as(table->columns[i].type);
+        buffer_printf(&definition, "%s %s%s", table->columns[i].name, raw_declared_type(table->columns[i].type),
                       i + 1 < count ? ", " : ")");
     }
     page_writer_begin(writer->pages, table->name, buffer_string(&definition), columns, count);

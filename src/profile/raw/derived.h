@@ -23,6 +23,12 @@ struct derived_table {
 /* Ends with one that has no name. */
 extern const struct derived_table DERIVED_TABLES[];
 
+/* Whether the table belongs in analysis.db, and not in a rank's main database. */
+static inline bool is_of_analysis(const char *table)
+{
+    return !strncmp(table, "CommAnalyzer", strlen("CommAnalyzer")) || !strcmp(table, "StepTraceTime");
+}
+
 /* NULL if this rank has no such derived table. */
 const struct derived_table *derived_find(const struct derived *derived, const char *name);
 /* NULL on failure. */

@@ -15,14 +15,6 @@ struct raw_source {
     bool has_expectations, expects_shapes;
 };
 
-static const struct raw_table *find_table(const char *name)
-{
-    for (const struct raw_table *table = RAW_TABLES; table->name; table++)
-        if (!strcmp(table->name, name))
-            return table;
-    return NULL;
-}
-
 static unsigned parts_for(const struct raw_table *table, const struct field *fields, size_t count)
 {
     bool needs_shapes = strcmp(table->name, "COMPUTE_TASK_INFO") != 0;
@@ -34,7 +26,7 @@ static unsigned parts_for(const struct raw_table *table, const struct field *fie
 void raw_source_expect(struct source *source, const char *name, const struct field *fields, size_t count)
 {
     struct raw_source *self = (struct raw_source *)source;
-    const struct raw_table *table = find_table(name);
+    const struct raw_table *table = raw_table_named(name);
     self->has_expectations = true;
     self->expects_shapes |= table && parts_for(table, fields, count) & RAW_SHAPES;
 }
@@ -96,7 +88,7 @@ static struct table *stream_table(struct source *source, const char *name, const
             return NULL;
         return whole->row_count ? project_derived(self, whole, fields, count) : lacking(name, error);
     }
-    const struct raw_table *table = find_table(name);
+    const struct raw_table *table = raw_table_named(name);
     if (!table)
         return lacking(name, error);
     if (!decode(self, parts_for(table, fields, count), error))

@@ -310,3 +310,19 @@ size_t raw_column_named(const struct raw_table *table, const char *name)
             return i;
     return SIZE_MAX;
 }
+
+const struct raw_table *raw_table_named(const char *name)
+{
+    for (const struct raw_table *table = RAW_TABLES; table->name; table++)
+        if (!strcmp(table->name, name))
+            return table;
+    return NULL;
+}
+
+const char *raw_declared_type(enum raw_type type)
+{
+    static const char *const DECLARED[] = {
+        [RAW_INT] = "INTEGER", [RAW_NUMBER] = "NUMERIC", [RAW_REAL] = "NUMERIC",           [RAW_DOUBLE] = "REAL",
+        [RAW_TEXT] = "TEXT",   [RAW_NAME] = "INTEGER",   [RAW_KEY] = "INTEGER PRIMARY KEY"};
+    return DECLARED[type];
+}

@@ -41,6 +41,10 @@ struct raw_table {
 /* Ends with one that has no name. */
 extern const struct raw_table RAW_TABLES[];
 
+/* NULL if there is none. */
+const struct raw_table *raw_table_named(const char *name);
+/* In SQL. */
+const char *raw_declared_type(enum raw_type type);
 size_t raw_column_count(const struct raw_table *table);
 /* Its place, or SIZE_MAX. The name may be NULL. */
 size_t raw_column_named(const struct raw_table *table, const char *name);
