@@ -5,6 +5,7 @@ size_t thinning_apply(const struct timeline *timeline, const struct timeline_row
 {
     size_t count = 0, open = 0;
     int64_t open_cell = -1;
+    shift += shift != UNTHINNED && row->layer < EVENTS_TASK ? HOST_SHIFT : 0;
     for (size_t i = row->first; i < row->first + row->count && timeline->starts_ns[i] <= window.end_ns; i++) {
         int64_t start = timeline->starts_ns[i], duration = timeline->durations_ns[i];
         if (start + duration < window.start_ns)
@@ -44,7 +45,7 @@ int thinning_choose(const struct timeline *timeline, struct interval window, siz
         return UNTHINNED;
     /* Each cell lies in one of the next size, so the count never grows with the shift. */
     int low = 0, high = 0;
-    while ((timeline->span.end_ns - timeline->span.start_ns) >> high)
+    while (high < 62 - HOST_SHIFT && (timeline->span.end_ns - timeline->span.start_ns) >> high)
         high++;
     while (low < high) {
         int middle = (low + high) / 2;

@@ -1,12 +1,13 @@
 /* Fitting a window of a timeline into a number of marks, without losing an event or a nanosecond.
  *
  * Time is cut into cells of 2^shift ns. The events of a row that are shorter than a cell and start in the same one
- * become one bundle. A longer event always stays as it is. */
+ * become one bundle. A longer event always stays as it is. The host has most rows and the least to show, so its
+ * cells are larger than the device's. */
 #pragma once
 
 #include "report/timeline/rows.h"
 
-enum { UNTHINNED = -1 };
+enum { UNTHINNED = -1, HOST_SHIFT = 3 };
 
 /* One event, or a bundle. */
 struct timeline_mark {

@@ -134,7 +134,9 @@ struct buffer timeline_window(struct arena *arena, const struct timeline *timeli
     json_object_set_new(header, "length_ns", json_integer(relative(timeline, INT64_MAX)));
     json_object_set_new(header, "start_ns", json_integer(relative(timeline, window.start_ns)));
     json_object_set_new(header, "end_ns", json_integer(relative(timeline, window.end_ns)));
-    json_object_set_new(header, "cell_ns", json_integer(shift == UNTHINNED ? 0 : (json_int_t)1 << shift));
+    json_int_t cell_ns = shift == UNTHINNED ? 0 : (json_int_t)1 << shift;
+    json_object_set_new(header, "cell_ns", json_integer(cell_ns));
+    json_object_set_new(header, "host_cell_ns", json_integer(cell_ns << HOST_SHIFT));
     json_object_set_new(header, "notes", json_of_strings(arena, timeline->notes, timeline->note_count));
     json_object_set_new(header, "steps", list_steps(timeline));
     json_object_set_new(header, "rows", put_rows(&self, window, shift));

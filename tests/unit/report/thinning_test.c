@@ -10,7 +10,8 @@ static struct timeline *timeline_from(struct arena *arena, struct table *events,
 {
     struct table *operators = table_new(arena, "operators", "layer, class, name:text, type:text");
     for (size_t i = 0; i < operator_count; i++)
-        TABLE_APPEND(operators, INT(EVENTS_TASK), INT(OP_COMPUTE), TEXT(text_printf(arena, "%zu", i)), TEXT(NULL));
+        TABLE_APPEND(operators, INT(i % 2 ? EVENTS_CANN : EVENTS_TASK), INT(OP_COMPUTE),
+                     TEXT(text_printf(arena, "%zu", i)), TEXT(NULL));
     table_add_constant(events, "detail", INT(0));
     return timeline_of_events(
         arena,
@@ -52,9 +53,10 @@ static void the_least_operators_share_a_row(void **state)
     for (int64_t i = 0; i < MOST_TIMELINE_ROWS + 3; i++)
         TABLE_APPEND(events, INT(ORIGIN), INT(i + 1), INT(i));
     const struct timeline *timeline = timeline_from(*state, events, events->row_count);
-    assert_int_equal(timeline->row_count, MOST_TIMELINE_ROWS + 1);
-    assert_true(!timeline->rows[0].name && timeline->rows[0].count == 3 && timeline->rows[0].total_ns == 6);
-    assert_string_equal(table_texts(timeline->detail_table, "label")[timeline->details[2]]->chars, "2");
+    assert_int_equal(timeline->row_count, MOST_TIMELINE_ROWS + 2);
+    assert_true(!timeline->rows[0].name && timeline->rows[0].count == 2 && timeline->rows[0].total_ns == 1 + 3);
+    assert_true(!timeline->rows[1].name && timeline->rows[1].count == 1 && timeline->rows[1].total_ns == 2);
+    assert_string_equal(table_texts(timeline->detail_table, "label")[timeline->details[1]]->chars, "2");
 }
 
 static void thinning_keeps_each_rows_count_and_total(void **state)

@@ -3,8 +3,8 @@ import { at, busyIn, firstAtLeast, type Marks } from "./marks";
 
 /** A mark that is thinner than a pixel must still show. */
 const TRACE = 1e-6;
-/** Marks this wide end in an empty column, which sets them off from the next. */
-const PARTED = 5;
+/** Marks this wide end in an empty column, which sets them off from the next. Between bundles it would look like idle time. */
+const PARTED = { event: 5, bundle: 40 };
 
 /** Fills `columns` with 0 for nothing, up to 1 and more for all. The first starts at `start`. */
 export function cover(marks: Marks, start: number, nsPerColumn: number, columns: Float32Array): void {
@@ -18,7 +18,8 @@ export function cover(marks: Marks, start: number, nsPerColumn: number, columns:
     const first = Math.floor(left);
     if (right - left >= 1 || first < 0) {
       const density = busyIn(marks, i) / (at(marks.end, i) - at(marks.start, i)) || TRACE;
-      const last = Math.min(Math.round(right) - (right - left >= PARTED ? 1 : 0), width);
+      const isParted = right - left >= (density < 1 ? PARTED.bundle : PARTED.event);
+      const last = Math.min(Math.round(right) - Number(isParted), width);
       for (let x = Math.max(Math.round(left), solidTo); x < last; x++) columns[x] = at(columns, x) + density;
       if (density >= 1) solidTo = Math.max(solidTo, last);
       i++;

@@ -34,7 +34,14 @@ function thinning(scene: Scene, timeline: RankTimeline): string {
   const window = timeline.windowFor(scene.view);
   const [events, marks] = [count(window.events), count(window.marks)];
   if (!window.cell_ns) return say(window === timeline.whole ? "whole" : "wholeHere", timeline.rank, events);
-  return say(window === timeline.whole ? "thinned" : "thinnedHere", timeline.rank, events, marks, duration(window.cell_ns));
+  return say(
+    window === timeline.whole ? "thinned" : "thinnedHere",
+    timeline.rank,
+    events,
+    marks,
+    duration(window.cell_ns),
+    duration(window.host_cell_ns),
+  );
 }
 
 function clocks([first, second]: readonly RankTimeline[]): string[] {
@@ -48,7 +55,9 @@ function clocks([first, second]: readonly RankTimeline[]): string[] {
 
 function otherRanks(): string[] {
   const embedded = [...entries().keys()].filter(isEmbedded);
-  return served() || embedded.length === entries().size ? [] : [say(embedded.length > 1 ? "embedded" : "oneEmbedded", ranges(embedded)), say("otherRanks")];
+  return served() || embedded.length === entries().size
+    ? []
+    : [say(embedded.length > 1 ? "embedded" : "oneEmbedded", ranges(embedded)), say("otherRanks")];
 }
 
 export function remarks(scene: Scene): string[] {

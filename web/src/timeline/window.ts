@@ -44,8 +44,9 @@ interface Header {
   /** It has every event that touches this stretch. */
   start_ns: number;
   end_ns: number;
-  /** Shorter events may be in bundles. 0 if none is. */
+  /** Shorter events may be in bundles, on the device and on the host. 0 if none is. */
   cell_ns: number;
+  host_cell_ns: number;
   events: number;
   marks: number;
   notes: string[];

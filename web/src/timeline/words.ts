@@ -85,12 +85,12 @@ export const say = phrases({
   whole: ["Rank {0}: all {1} events are drawn.", "rank {0}：全部 {1} 个事件均已绘出。"],
   wholeHere: ["Rank {0}: every event in this range is drawn.", "rank {0}：此范围内的事件均已绘出。"],
   thinned: [
-    "Rank {0} is thinned: {1} events are drawn as {2} marks, by bundling neighbours under {3}.",
-    "rank {0} 已抽稀：短于 {3} 的相邻事件被合并，{1} 个事件绘为 {2} 个标记。",
+    "Rank {0} is thinned: {1} events are drawn as {2} marks, by bundling neighbours under {3} (device) and {4} (host).",
+    "rank {0} 已抽稀：短于 {3}（设备）和 {4}（主机）的相邻事件被合并，{1} 个事件绘为 {2} 个标记。",
   ],
   thinnedHere: [
-    "Rank {0} is thinned less in this range, by bundling neighbours under {3}.",
-    "rank {0} 在此范围内抽稀较少：短于 {3} 的相邻事件被合并。",
+    "Rank {0} is thinned less in this range, by bundling neighbours under {3} (device) and {4} (host).",
+    "rank {0} 在此范围内抽稀较少：短于 {3}（设备）和 {4}（主机）的相邻事件被合并。",
   ],
   hasBundles: ["short events are bundled", "较短的事件已合并"],
   zoomForMore: ["No count or total changes. Zoom in for full detail.", "次数和总耗时均不变。放大即可加载全部细节。"],
