@@ -19,7 +19,7 @@ from support.tool import TIMEOUT_S
 
 
 def write_adds(root, ranks, count):
-    """One step. A rank runs `count` + its number of kernels, which end each microsecond and take 100 ns + its number."""
+    """In one step, rank r runs `count` + r kernels, which end each microsecond and take 100 + r ns."""
     write_job(root, lambda rank, _: [Kernel("Add", 100 + rank, gap_ns=900 - rank)] * (count + rank), ranks, 1, ranks)
 
 
@@ -165,13 +165,18 @@ def test_a_file_that_broke_off_can_be_sent_again(tool):
 
 
 def test_an_unused_job_expires_but_not_one_in_use(tool):
-    with Server(tool, "--expire", 2) as server:
-        busy = server.create(name="busy", files=1, bytes=2)
-        connection = server.begin("PUT", f"{busy}/files/a", {"Content-Length": 2})
-        connection.send(b"1")
-        server.upload({"b": b"1"})
+    def half_sent():
+        """None if the job expired before its file began."""
+        job = server.create(name="busy", files=1, bytes=2)
+        connection = server.begin("PUT", f"{job}/files/a", {"Content-Length": 2})
+        eventually(lambda: server.stored("input/a") or not server.jobs())
+        return connection if server.stored("input/a") else connection.close()
+
+    with Server(tool, "--expire", 1) as server:
+        connection = eventually(half_sent)
+        server.create(name="idle", files=1, bytes=1)
         eventually(lambda: [job["name"] for job in server.jobs()] == ["busy"])
-        eventually(lambda: [path.name for path in server.stored("input/*")] == ["a"])
+        assert server.stored("input/a")
         connection.close()
         eventually(lambda: not server.jobs() and not server.stored())
 
