@@ -8,6 +8,10 @@ set(CMAKE_C_FLAGS_CHECKED "-O1 -g1 -fno-omit-frame-pointer")
 
 # No fused multiply-add, so that every machine gives the same last bit. Cells are read through unions and casts.
 add_compile_options(-std=gnu17 -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+# Plain char is unsigned on aarch64. One meaning everywhere keeps hashes, orders and parsers the same.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-fsigned-char)
+endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat -Wformat-security
                     -Wno-missing-field-initializers "-ffile-prefix-map=${CMAKE_SOURCE_DIR}/=")
 if(MC_WERROR)
