@@ -20,6 +20,7 @@
     X(diff) \
     X(nightly) \
     X(history) \
+    X(sample) \
     X(manual) \
     /* end of the list */
 // clang-format on
