@@ -1,6 +1,7 @@
 #include "profile/db/btree.h"
 
 #include "base/interrupt.h"
+#include "profile/db/soundness.h"
 
 enum { DEEPEST = 20 }; /* as in libsqlite3 */
 
@@ -67,12 +68,11 @@ static bool descend(struct walk *walk, uint32_t number, int64_t last_rowid, size
         return add_leaf(walk, number, last_rowid, error);
     }
     struct btree_page page;
-    if (!open_page(walk->pages, bytes, number, PAGE_INTERIOR, &page, error))
+    if (!open_page(walk->pages, bytes, number, PAGE_INTERIOR, &page, error) ||
+        !interior_check(walk->pages, &page, error))
         return false;
     for (size_t cell = 0; cell <= page.cell_count; cell++) {
         uint32_t offset = cell < page.cell_count ? read_be16(page.pointers + 2 * cell) : page.cells_start;
-        if (offset - page.cells_start > page.cells_span)
-            return page_damaged(error, number, "a cell lies outside it");
         uint32_t child = read_be32(cell < page.cell_count ? bytes + offset : page.pointers - 4);
         if (child < 2 || child > walk->pages->count)
             return page_damaged(error, number, "it refers to a page that the file does not have");

@@ -39,8 +39,6 @@ struct decoder {
     struct row *rows;       /* of the page in hand */
     bool *needs_conversion; /* for each column: in some layout it is not an integer wanted as one */
     bool learns;            /* not worth it where texts of all sizes give each row a header of its own */
-    bool has_rowid;
-    int64_t last_rowid;
     size_t layout_count;
     const struct layout *layouts[LAYOUTS];
 };
@@ -299,15 +297,6 @@ VECTORISED static size_t decode_quickly(struct decoder *decoder, const struct bt
     return end;
 }
 
-/* Of a cell that has been decoded, and so is known to lie in the page. */
-static int64_t rowid_of(const struct btree_page *page, size_t cell)
-{
-    const uint8_t *at = page->bytes + read_be16(page->pointers + 2 * cell);
-    uint64_t value;
-    varint_read(at + varint_read(at, &value), &value);
-    return (int64_t)value;
-}
-
 bool decoder_decode(struct decoder *decoder, const struct btree_page *page, union cell *const *outputs, int64_t *rowids,
                     struct error *error)
 {
@@ -317,13 +306,6 @@ bool decoder_decode(struct decoder *decoder, const struct btree_page *page, unio
         if (cell < page->cell_count && !decode_plainly(decoder, page, cell, outputs, rowids, error))
             return false;
     }
-    if (!page->cell_count)
-        return true;
-    /* This catches a page that is linked twice, or into the wrong place. */
-    if (decoder->has_rowid && rowid_of(page, 0) <= decoder->last_rowid)
-        return page_damaged(error, page->number, "its rows are out of order");
-    decoder->has_rowid = true;
-    decoder->last_rowid = rowid_of(page, page->cell_count - 1);
     return true;
 }
 

@@ -2,13 +2,14 @@
 
 #include "base/bisect.h"
 #include "profile/db/record.h"
+#include "profile/db/soundness.h"
 
 enum { LEAVES_A_READ = 16, LEAVES_A_SLOW_READ = 128 };
 
 struct leaf {
     struct btree_page page;
     int64_t first_rowid;
-    const struct text **texts; /* for each cell, once decoded; NULL until the page is read */
+    const struct text **texts; /* for each cell, once decoded; NULL until the page is checked */
 };
 
 struct lookup {
@@ -33,35 +34,20 @@ struct lookup *lookup_open(struct arena *arena, struct pages *pages, uint32_t ro
     return lookup;
 }
 
-static bool rowid_at(const struct btree_page *page, size_t cell, int64_t *rowid, struct error *error)
+/* Of a leaf that has been checked. */
+static int64_t rowid_at(const struct btree_page *page, size_t cell)
 {
-    uint32_t offset = read_be16(page->pointers + 2 * cell);
-    uint64_t value = 0;
-    if (offset - page->cells_start <= page->cells_span)
-        varint_read(page->bytes + offset + varint_read(page->bytes + offset, &value), &value);
-    *rowid = (int64_t)value;
-    return offset - page->cells_start <= page->cells_span ||
-           page_damaged(error, page->number, "a cell lies outside it");
+    const uint8_t *at = page->bytes + read_be16(page->pointers + 2 * cell);
+    uint64_t value;
+    varint_read(at + varint_read(at, &value), &value);
+    return (int64_t)value;
 }
-
-struct filling {
-    struct lookup *lookup;
-    size_t index;
-};
 
 static bool keep_leaf(void *context, const struct btree_page *page, struct error *error)
 {
-    struct filling *filling = context;
-    const struct lookup *lookup = filling->lookup;
-    size_t index = filling->index++;
-    struct leaf leaf = {*page, 0, ARENA_ZEROS(lookup->arena, const struct text *, page->cell_count)};
-    int64_t last = 0;
-    if (page->cell_count &&
-        (!rowid_at(page, 0, &leaf.first_rowid, error) || !rowid_at(page, page->cell_count - 1, &last, error)))
-        return false;
-    if (last > lookup->list.last_rowids[index] || (index && leaf.first_rowid <= lookup->list.last_rowids[index - 1]))
-        return page_damaged(error, page->number, "its rows are out of order");
-    lookup->leaves[index] = leaf;
+    (void)error;
+    struct leaf **next = context;
+    (*next)++->page = *page;
     return true;
 }
 
@@ -70,12 +56,25 @@ static bool read_leaf(struct lookup *lookup, size_t index, struct error *error)
 {
     const uint32_t *numbers = lookup->list.numbers + index;
     size_t count = 1, most = lookup->pages->is_slow ? LEAVES_A_SLOW_READ : LEAVES_A_READ;
-    while (count < most && index + count < lookup->list.count && !lookup->leaves[index + count].texts &&
+    while (count < most && index + count < lookup->list.count && !lookup->leaves[index + count].page.bytes &&
            numbers[count] == numbers[0] + count)
         count++;
     struct leaves run = {numbers, NULL, count, lookup->list.only};
     uint8_t *bytes = run.only ? NULL : pages_buffer(lookup->arena, lookup->pages, count);
-    return btree_visit_run(lookup->pages, run, bytes, keep_leaf, &(struct filling){lookup, index}, error);
+    struct leaf *next = &lookup->leaves[index];
+    return btree_visit_run(lookup->pages, run, bytes, keep_leaf, &next, error);
+}
+
+/* Only the leaves that are looked into are checked, and not their neighbours. */
+static bool prepare_leaf(struct lookup *lookup, size_t index, struct error *error)
+{
+    struct leaf *leaf = &lookup->leaves[index];
+    if ((!leaf->page.bytes && !read_leaf(lookup, index, error)) ||
+        !leaf_check(lookup->pages, &leaf->page, &lookup->list, index, error))
+        return false;
+    leaf->first_rowid = leaf->page.cell_count ? rowid_at(&leaf->page, 0) : 0;
+    leaf->texts = ARENA_ZEROS(lookup->arena, const struct text *, leaf->page.cell_count);
+    return true;
 }
 
 static size_t leaf_of(struct lookup *lookup, int64_t rowid)
@@ -86,32 +85,29 @@ static size_t leaf_of(struct lookup *lookup, int64_t rowid)
     return lookup->latest = rowid == INT64_MIN ? 0 : ints_count_at_most(lasts, lookup->list.count - 1, rowid - 1);
 }
 
-/* Ids mostly count up by one, so the first guess is nearly always right. Sets `*cell` past the last if there is none.
- */
-static bool find_cell(const struct leaf *leaf, int64_t rowid, size_t *cell, struct error *error)
+/* Ids mostly count up by one, so the first guess is nearly always right. Past the last cell if there is none. */
+static size_t find_cell(const struct leaf *leaf, int64_t rowid)
 {
     size_t low = 0, high = leaf->page.cell_count, guess = (uint64_t)rowid - (uint64_t)leaf->first_rowid;
-    for (*cell = guess < high ? guess : high / 2; low < high; *cell = low + (high - low) / 2) {
-        int64_t found;
-        if (!rowid_at(&leaf->page, *cell, &found, error))
-            return false;
+    for (size_t cell = guess < high ? guess : high / 2; low < high; cell = low + (high - low) / 2) {
+        int64_t found = rowid_at(&leaf->page, cell);
         if (found == rowid)
-            return true;
+            return cell;
         if (found < rowid)
-            low = *cell + 1;
+            low = cell + 1;
         else
-            high = *cell;
+            high = cell;
     }
-    *cell = leaf->page.cell_count;
-    return true;
+    return leaf->page.cell_count;
 }
 
 bool lookup_text(struct lookup *lookup, int64_t rowid, const struct text **text, struct error *error)
 {
-    size_t index = leaf_of(lookup, rowid), cell;
+    size_t index = leaf_of(lookup, rowid);
     const struct leaf *leaf = &lookup->leaves[index];
-    if ((!leaf->texts && !read_leaf(lookup, index, error)) || !find_cell(leaf, rowid, &cell, error))
+    if (!leaf->texts && !prepare_leaf(lookup, index, error))
         return false;
+    size_t cell = find_cell(leaf, rowid);
     if (cell < leaf->page.cell_count && !leaf->texts[cell]) {
         struct record record;
         if (!record_of_cell(lookup->pages, &leaf->page, cell, &lookup->spare, &record, error))

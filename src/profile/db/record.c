@@ -4,8 +4,7 @@
 
 enum { SERIAL_NULL = 0, SERIAL_REAL = 7, SERIAL_ZERO = 8, SERIAL_ONE = 9, SERIAL_BYTES = 12 };
 
-/* How much of a payload stays on a table's leaf. */
-static size_t local_size(size_t usable, uint64_t payload)
+size_t record_local_size(size_t usable, uint64_t payload)
 {
     size_t most = usable - 35, least = (usable - 12) * 32 / 255 - 23;
     if (payload <= most)
@@ -45,7 +44,7 @@ bool record_of_cell(struct pages *pages, const struct btree_page *page, size_t c
     uint64_t payload, rowid;
     offset += varint_read(page->bytes + offset, &payload);
     offset += varint_read(page->bytes + offset, &rowid);
-    size_t local = local_size(pages->usable_size, payload);
+    size_t local = record_local_size(pages->usable_size, payload);
     if (payload > INT32_MAX || payload > (uint64_t)pages->count * pages->size ||
         offset + local + (local < payload ? 4 : 0) > pages->usable_size)
         return page_damaged(error, page->number, "a row runs past its end");

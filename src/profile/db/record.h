@@ -27,3 +27,5 @@ bool record_locate(const struct record *record, struct record_field *fields, siz
 /* Texts are interned in `pool`, if that is not NULL. */
 union cell record_value(struct arena *arena, struct text_pool *pool, const uint8_t *bytes,
                         const struct record_field *field, enum column_type type);
+/* How much of a payload stays on a table's leaf. */
+size_t record_local_size(size_t usable, uint64_t payload);

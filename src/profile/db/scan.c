@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/select.h"
 #include "profile/db/decoder.h"
+#include "profile/db/soundness.h"
 
 enum { FEWEST_LEAVES_A_THREAD = 512, BATCH_ROWS = 12288 };
 
@@ -21,7 +22,8 @@ struct stretch {
     struct pages *pages;
     const struct scan *scan;
     struct leaves leaves;
-    size_t leaves_done;
+    const struct leaves *all_leaves;
+    size_t first_leaf, leaves_done;
     struct batch_sink *sink;
     struct decoder *decoder;
     struct decoded_column *columns;
@@ -80,6 +82,8 @@ static bool scan_page(void *context, const struct btree_page *page, struct error
 {
     struct stretch *stretch = context;
     struct table *table = stretch->table;
+    if (!leaf_check(stretch->pages, page, stretch->all_leaves, stretch->first_leaf + stretch->leaves_done, error))
+        return false;
     if (stretch->sink && table->row_count + page->cell_count > BATCH_ROWS) {
         if (!stretch->sink->take(stretch->sink, table, error))
             return false;
@@ -135,6 +139,8 @@ struct table *scan_table(struct arena *arena, struct pages *pages, uint32_t root
         stretches[i].pages = pages;
         stretches[i].scan = scan;
         stretches[i].sink = count == 1 ? scan->sink : NULL;
+        stretches[i].all_leaves = &leaves;
+        stretches[i].first_leaf = first;
         stretches[i].leaves = (struct leaves){leaves.numbers + first, NULL, end - first, leaves.only};
     }
     parallel_for(count, count, scan_stretch, stretches);
