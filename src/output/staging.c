@@ -70,8 +70,57 @@ static bool take_lock(struct staging *staging, struct error *error)
     return false;
 }
 
-static bool move_contents(struct arena *arena, const char *from, const char *to, struct error *error)
+/* What a commit has changed so far. The files that it replaced or removed are kept in the vacated staging folder. */
+struct changes {
+    struct arena *arena;
+    const char *keep; /* NULL when finishing another run's commit, which can only go forward */
+    struct change {
+        const char *target, *kept; /* NULL if there was nothing */
+    } * items;
+    size_t count;
+};
+
+/* A file that is about to be replaced gets a second name, where the file system can, so that it is never absent. */
+static bool keep_old(struct changes *changes, const char *target, bool is_replaced, struct error *error)
 {
+    struct stat status;
+    const char *kept = NULL;
+    if (!changes->keep)
+        return true;
+    if (!lstat(target, &status)) {
+        kept = arena_printf(changes->arena, "%s/%zu", changes->keep, changes->count);
+        if (S_ISDIR(status.st_mode))
+            return error_errno(error, EISDIR, "cannot replace %s", target);
+        if (!folder_create(changes->keep, error))
+            return false;
+        if ((!is_replaced || link(target, kept)) && rename(target, kept))
+            return error_errno(error, errno, "cannot replace %s", target);
+    }
+    ARENA_PUSH(changes->arena, changes->items, changes->count, ((struct change){target, kept}));
+    return true;
+}
+
+/* The commit is withdrawn first, or the next run would finish it. If even that fails, it stands. */
+static void undo(const struct staging *staging, const struct changes *changes, struct error *error)
+{
+    struct error ignored;
+    const char *withdrawn = changes->keep;
+    if (path_exists(withdrawn))
+        withdrawn = path_join(staging->arena, withdrawn, "withdrawn");
+    if (rename(staging->committed, withdrawn)) {
+        error_prefix(error, "some results are still in %s, from where the next run moves them", staging->committed);
+        return;
+    }
+    for (size_t i = changes->count; i-- > 0;) {
+        const struct change *change = &changes->items[i];
+        if (change->kept ? rename(change->kept, change->target) != 0 : !path_remove(change->target, &ignored))
+            error_prefix(error, "%s could not be put back as it was", change->target);
+    }
+}
+
+static bool move_contents(struct changes *changes, const char *from, const char *to, struct error *error)
+{
+    struct arena *arena = changes->arena;
     struct folder_entry *entries;
     size_t count;
     if (!folder_list(arena, from, &entries, &count, error))
@@ -79,13 +128,16 @@ static bool move_contents(struct arena *arena, const char *from, const char *to,
     for (size_t i = 0; i < count; i++) {
         const char *source = path_join(arena, from, entries[i].name), *target = path_join(arena, to, entries[i].name);
         if (entries[i].is_folder && path_exists(target)) {
-            if (!move_contents(arena, source, target, error))
+            if (!move_contents(changes, source, target, error))
                 return false;
+        } else if (!keep_old(changes, target, true, error)) {
+            return false;
         } else if (rename(source, target)) {
             return error_errno(error, errno, "cannot move %s into place", target);
         }
     }
-    return !rmdir(from) || error_errno(error, errno, "cannot remove %s", from);
+    rmdir(from); /* the results are in place whether or not this works, and the next run tries again */
+    return true;
 }
 
 static bool stays_inside(const char *name)
@@ -93,7 +145,7 @@ static bool stays_inside(const char *name)
     return *name && *name != '/' && strncmp(name, "../", 3) != 0 && !strstr(name, "/../");
 }
 
-static bool finish_commit(const struct staging *staging, struct error *error)
+static bool finish_commit(const struct staging *staging, struct changes *changes, struct error *error)
 {
     enum { LONGEST_LIST = 1 << 30 };
     struct arena *arena = staging->arena;
@@ -102,10 +154,16 @@ static bool finish_commit(const struct staging *staging, struct error *error)
     const char *names = path_exists(list) ? file_read(arena, list, LONGEST_LIST, &size, error) : "";
     if (!names)
         return false;
-    for (const char *name = names; name < names + size; name += strlen(name) + 1)
-        if (stays_inside(name) && unlink(path_join(arena, staging->folder, name)) && errno != ENOENT)
-            return error_errno(error, errno, "cannot remove %s/%s", staging->folder, name);
-    return (!size || path_remove(list, error)) && move_contents(arena, staging->committed, staging->folder, error);
+    for (const char *name = names; name < names + size; name += strlen(name) + 1) {
+        const char *target = path_join(arena, staging->folder, name);
+        if (!stays_inside(name))
+            continue;
+        if (!keep_old(changes, target, false, error))
+            return false;
+        if (!changes->keep && unlink(target) && errno != ENOENT)
+            return error_errno(error, errno, "cannot remove %s", target);
+    }
+    return (!size || path_remove(list, error)) && move_contents(changes, staging->committed, staging->folder, error);
 }
 
 struct staging *staging_begin(struct arena *arena, const char *folder, struct error *error)
@@ -119,7 +177,8 @@ struct staging *staging_begin(struct arena *arena, const char *folder, struct er
                                 .existing = nearest_existing(arena, folder),
                                 .lock = -1,
                                 .removals = {.arena = arena}};
-    if (take_lock(staging, error) && (!path_exists(staging->committed) || finish_commit(staging, error)) &&
+    if (take_lock(staging, error) &&
+        (!path_exists(staging->committed) || finish_commit(staging, &(struct changes){arena}, error)) &&
         path_remove(staging->staged, error) && folder_create(staging->staged, error))
         return staging;
     staging_end(staging);
@@ -159,7 +218,11 @@ bool staging_commit(struct staging *staging, struct error *error)
         return false;
     if (rename(staging->staged, staging->committed))
         return error_errno(error, errno, "cannot commit the results in %s", staging->folder);
-    return finish_commit(staging, error);
+    struct changes changes = {staging->arena, staging->staged};
+    if (finish_commit(staging, &changes, error))
+        return true;
+    undo(staging, &changes, error);
+    return false;
 }
 
 void staging_end(struct staging *staging)

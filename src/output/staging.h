@@ -1,7 +1,8 @@
 /* Changing an output folder all at once, one run at a time.
  *
  * New files are written under a hidden folder. Renaming that folder commits them; they are then moved into place one
- * by one, and the next run finishes the moves if this one is killed among them. Other files are left alone. */
+ * by one, and the next run finishes the moves if this one is killed among them. If a move fails, those before it are
+ * undone. Other files are left alone. */
 #pragma once
 
 #include "base/arena.h"
