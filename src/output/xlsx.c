@@ -1,7 +1,10 @@
 #include "output/xlsx.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 #include <xlsxwriter.h>
 
 #include "base/dynlib.h"
@@ -146,10 +149,34 @@ static struct table *rows_of(struct arena *arena, const struct workbook *workboo
 }
 
 /* Closes the book. */
-static lxw_error write_book(struct arena *arena, const struct xlsx *xlsx, lxw_workbook *book,
-                            const struct workbook *workbook)
+/* More than the XML of any one part of the workbook takes. */
+static uint64_t most_part_bytes(const struct table *table)
 {
-    const struct table *table = rows_of(arena, workbook);
+    enum { FIXED_BYTES = 1 << 20, CELL_BYTES = 128, LONGEST_ESCAPE = 7 };
+    uint64_t bytes = FIXED_BYTES + (uint64_t)CELL_BYTES * table->row_count * table->column_count;
+    for (const struct column *column = table->columns; column < table->columns + table->column_count; column++)
+        for (size_t row = 0; column->type >= COLUMN_TEXT && row < table->row_count; row++)
+            bytes += column->texts[row] ? (uint64_t)LONGEST_ESCAPE * column->texts[row]->size : 0;
+    return bytes;
+}
+
+/* libxlsxwriter drafts each part in a temporary file, and packs what is there without asking whether it was all
+ * written. So the drafts go to memory, which no quota or neighbour fills, and in any case only where there is room. */
+static char *draft_folder(struct arena *arena, const char *path, const struct table *table)
+{
+    char *folders[] = {arena_strdup(arena, "/dev/shm"), path_parent(arena, path)};
+    uint64_t bytes = most_part_bytes(table);
+    struct statvfs disk;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (!access(folders[i], W_OK | X_OK) && !statvfs(folders[i], &disk) &&
+            (!disk.f_blocks || (uint64_t)disk.f_bavail * disk.f_frsize >= bytes))
+            return folders[i];
+    return NULL;
+}
+
+static lxw_error write_book(struct arena *arena, const struct xlsx *xlsx, lxw_workbook *book,
+                            const struct workbook *workbook, const struct table *table)
+{
     struct sheet sheet = {arena, xlsx, &workbook->result->spec->workbook, xlsx->workbook_add_format(book),
                           xlsx->workbook_add_format(book)};
     if (!sheet.header || !sheet.merged)
@@ -181,13 +208,19 @@ bool xlsx_write(const char *path, const struct workbook *workbook, struct error 
     if (!dynlib_load(FILES, NAMES, &xlsx, error))
         return error_prefix(error, "cannot write %s (without --export_type text, no workbook is)", workbook->name);
     struct arena *arena = arena_create();
+    const struct table *table = rows_of(arena, workbook);
+    char *drafts = draft_folder(arena, path, table);
+    if (!drafts) {
+        arena_destroy(arena);
+        return error_errno(error, ENOSPC, "cannot write %s", path);
+    }
     /* Later releases read further options from the end of the struct. */
     struct {
         lxw_workbook_options known;
         void *later[8];
-    } options = {{.tmpdir = path_parent(arena, path)}};
+    } options = {{.tmpdir = drafts}};
     lxw_workbook *book = xlsx.workbook_new_opt(path, &options.known);
-    lxw_error status = book ? write_book(arena, &xlsx, book, workbook) : LXW_ERROR_MEMORY_MALLOC_FAILED;
+    lxw_error status = book ? write_book(arena, &xlsx, book, workbook, table) : LXW_ERROR_MEMORY_MALLOC_FAILED;
     arena_destroy(arena);
     if (status)
         return error_set(error, "cannot write %s: %s", path, xlsx.lxw_strerror(status));
