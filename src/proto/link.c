@@ -76,11 +76,30 @@ static struct link *failed(const struct link *link, const char *what, const char
     return NULL;
 }
 
+static void *do_nothing(void *context)
+{
+    return context;
+}
+
+/* libzmq aborts if it cannot start its two threads, as under the `ulimit -u` of a busy login node. So they are tried
+ * first, which also leaves their stacks for it to take. */
+static bool check_threads(struct error *error)
+{
+    pthread_t threads[2];
+    size_t count = 0;
+    int failure = 0;
+    while (count < COUNT_OF(threads) && !(failure = pthread_create(&threads[count], NULL, do_nothing, NULL)))
+        count++;
+    while (count)
+        pthread_join(threads[--count], NULL);
+    return !failure || error_errno(error, failure, "cannot start ZeroMQ's threads (out of memory, or of processes?)");
+}
+
 static struct link *create(struct arena *arena, int type, int64_t most_bytes, struct error *error)
 {
     static const char *const NAMES[] = {FUNCTIONS(DYNLIB_NAME) NULL};
     struct link *link = ARENA_NEW(arena, struct link);
-    if (!dynlib_load((const char *[]){"libzmq.so.5", NULL}, NAMES, &link->api, error))
+    if (!dynlib_load((const char *[]){"libzmq.so.5", NULL}, NAMES, &link->api, error) || !check_threads(error))
         return NULL;
     /* libzmq allocates and frees several buffers for each chunk. By default each would be faulted in afresh. */
     mallopt(M_MMAP_THRESHOLD, 4 * CHUNK_BYTES);
