@@ -12,3 +12,5 @@ install(DIRECTORY deploy/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/msprof-clust
 install(FILES ${CMAKE_BINARY_DIR}/msprof-cluster.man DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME msprof-cluster.1)
 install(FILES ${CMAKE_BINARY_DIR}/msprof-cluster.bash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME msprof-cluster)
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -13,6 +13,7 @@ export CLANG_FORMAT
 
 if command -v ccache >/dev/null; then
     export CMAKE_C_COMPILER_LAUNCHER=ccache
+    export CCACHE_BASEDIR=$PWD # so that checkouts share what they compile
 fi
 
 heading() {

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/dynlib.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "output/notify/service.h"
 
@@ -34,6 +35,21 @@ static int stop_if_interrupted(void *context, curl_off_t a, curl_off_t b, curl_o
     return interrupt_pending() != 0;
 }
 
+/* The curl command reads these variables, but the library does not. Nor can the tarball's own libcurl know where
+ * this distribution keeps its certificates. */
+static const char *authorities_file(void)
+{
+    static const char *const USUAL[] = {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                                        "/etc/ssl/ca-bundle.pem"};
+    const char *given = getenv("CURL_CA_BUNDLE") ? getenv("CURL_CA_BUNDLE") : getenv("SSL_CERT_FILE");
+    if (given && *given)
+        return given;
+    for (size_t i = 0; i < COUNT_OF(USUAL); i++)
+        if (path_exists(USUAL[i]))
+            return USUAL[i];
+    return NULL;
+}
+
 static void configure(const struct curl *lib, CURL *handle, const struct channel *channel, const struct post *post)
 {
     lib->curl_easy_setopt(handle, CURLOPT_URL, post->url);
@@ -43,9 +59,8 @@ static void configure(const struct curl *lib, CURL *handle, const struct channel
     lib->curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_answer);
     lib->curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, stop_if_interrupted);
     lib->curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
-    /* The curl command reads these variables, but the library does not. */
-    const char *authorities = getenv("CURL_CA_BUNDLE") ? getenv("CURL_CA_BUNDLE") : getenv("SSL_CERT_FILE");
-    if (authorities && *authorities)
+    const char *authorities = authorities_file();
+    if (authorities)
         lib->curl_easy_setopt(handle, CURLOPT_CAINFO, authorities);
 }
 

@@ -22,7 +22,7 @@ Exact = dict[str, list[bytes] | list[str]]
 def take(output: Path) -> Exact:
     exact: Exact = {}
     for name, path in readers.list_files(output).items():
-        exact |= _read(mask_timestamp(name), path)
+        exact |= take_file(mask_timestamp(name), path)
     return exact
 
 
@@ -31,7 +31,7 @@ def take_changes(pristine: Path, used: Path) -> Exact:
     exact: Exact = {}
     for name, path in readers.list_files(used).items():
         if not ((pristine / name).exists() and filecmp.cmp(pristine / name, path, shallow=False)):
-            exact |= _read(RANKS + mask_timestamp(name), path)
+            exact |= take_file(RANKS + mask_timestamp(name), path)
     return exact
 
 
@@ -44,7 +44,7 @@ def differences(first: Exact, second: Exact) -> Iterator[str]:
             yield next(f"{name}: line {n} is {a!s:.300}, then {b!s:.300}" for n, (a, b) in pairs if a != b)
 
 
-def _read(name: str, path: Path) -> Exact:
+def take_file(name: str, path: Path) -> Exact:
     with reading(name):
         if path.suffix not in (".db", ".xlsx"):
             return {name: path.read_bytes().splitlines(keepends=True)}
