@@ -8,7 +8,7 @@ endforeach()
 add_custom_target(manual ALL DEPENDS msprof-cluster.man msprof-cluster.bash)
 
 install(TARGETS msprof-cluster)
-install(DIRECTORY deploy/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/msprof-cluster USE_SOURCE_PERMISSIONS)
+install(DIRECTORY deploy/ DESTINATION ${CMAKE_INSTALL_DATADIR}/msprof-cluster USE_SOURCE_PERMISSIONS)
 install(FILES ${CMAKE_BINARY_DIR}/msprof-cluster.man DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME msprof-cluster.1)
 install(FILES ${CMAKE_BINARY_DIR}/msprof-cluster.bash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME msprof-cluster)

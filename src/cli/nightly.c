@@ -41,28 +41,34 @@ static void warn(const char *message)
     terminal_message(MESSAGE_WARNING, "%s", message);
 }
 
-/* All that can be wrong with the config shows here, before anything is written. */
+/* A real run reads the history only under the lock, since it may have to undo a killed run's last write. */
+static bool open_history(struct night *night, bool is_dry, struct error *error)
+{
+    const char *output = night->config->output;
+    return (is_dry || (night->lock = lock_take(night->arena, output, error))) &&
+           (night->history = history_open(night->arena, output, !is_dry, error));
+}
+
+/* All that can be wrong with the config shows here, before any capture is looked at. */
 static bool prepare(const struct invocation *invocation, struct nightly_config *config, struct night *night,
                     struct error *error)
 {
     struct arena *arena = invocation->arena;
-    const char *job = settings_text(&invocation->flags, "job");
+    const struct settings *flags = &invocation->flags;
+    const char *job = settings_text(flags, "job");
     if (!nightly_config_open(invocation, config, error) || (job && !(night->only_job = config_job(config, job, error))))
         return false;
     bool ok = nightly_check_jobs(arena, config, error) && config_read_secrets(arena, config, error) &&
-              (night->history = history_open(arena, config->output, false, error)) &&
+              open_history(night, settings_given(flags, "dry_run"), error) &&
               nightly_check_baselines(arena, config, night->history, error);
     if (!ok && error->kind == ERROR_USAGE)
-        error_prefix(error, "%s", settings_text(&invocation->flags, "config"));
+        error_prefix(error, "%s", settings_text(flags, "config"));
     return ok;
 }
 
 static bool work(struct night *night, struct error *error)
 {
     const struct nightly_config *config = night->config;
-    if (!(night->lock = lock_take(night->arena, config->output, error)) ||
-        !(night->history = history_open(night->arena, config->output, true, error)))
-        return false;
     for (const struct nightly_job *job = config->jobs; job < config->jobs + config->job_count; job++)
         if ((!night->only_job || night->only_job == job) && !night_run_job(night, job, error))
             return false;

@@ -3,8 +3,9 @@
 import os
 import shutil
 import signal
+import sqlite3
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from random import Random
 
 import pytest
@@ -137,6 +138,21 @@ def test_a_kill_at_any_moment_leaves_all_consistent_and_the_next_run_finishes(si
     assert site.listing() == [night(3), "latest"]
 
 
+def test_half_a_write_to_the_history_is_undone_on_a_mount_without_locks(site, shim):
+    site.capture(1)
+    site.nightly()
+    with closing(sqlite3.connect(site.output / "history.db")) as db:
+        db.execute("PRAGMA cache_size = 1")
+        db.execute("DELETE FROM Runs")
+        db.executemany("INSERT INTO NamedHosts VALUES (?)", ((str(i) * 999,) for i in range(200)))
+        as_if_killed = {path: path.read_bytes() for path in site.output.glob("history.db*")}
+    assert len(as_if_killed) == 2
+    for path, content in as_if_killed.items():
+        path.write_bytes(content)
+    assert kinds(site.nightly(env=shim(LOCKS="none"))) == [("no_capture", None)]
+    assert site.sql("SELECT name FROM Runs") == [(night(1),)]
+
+
 def test_a_signal_stops_the_child_and_records_no_failure(site):
     example_recipe(site.root, 'mkdir("started", 0700); pause();')
     site.job.update(modes=["./gaps.so"], flags={"jobs": 1})
@@ -190,6 +206,17 @@ def test_retention_by_age_keeps_the_latest_and_a_lost_history_deletes_nothing(si
     site.job["keep_runs"] = 1
     site.nightly()
     assert site.listing() == [night(2), night(3), night(3) + "-2", "latest"]
+
+
+def test_latest_falls_back_when_its_folder_was_deleted_by_hand(site):
+    for day in (1, 2):
+        site.capture(day, ranks=2, steps=1)
+    site.nightly()
+    shutil.rmtree(site.output / "train" / night(2))
+    site.nightly()
+    assert os.readlink(site.output / "train/latest") == night(1)
+    shutil.rmtree(site.output / "train" / night(1))
+    assert (site.nightly()["runs"], site.listing()) == ([], [])
 
 
 def test_files_of_others_in_our_places_are_left_alone(site):

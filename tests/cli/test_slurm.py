@@ -1,6 +1,7 @@
 """On a real Slurm cluster of three nodes, in namespaces of its own: see tests/tools/slurm-sandbox."""
 
 import os
+import re
 import shutil
 import subprocess
 from functools import cache
@@ -8,6 +9,7 @@ from functools import cache
 import pytest
 
 from checker.execute import isolated_environment
+from support.nights import kinds, night, slower
 from support.outputs import Output, assert_identical
 from support.ranks import database_of, folder_of
 from support.recipes import example_recipe
@@ -172,3 +174,52 @@ def test_a_cancel_stops_everything_and_no_key_is_on_a_command_line(slurm, tmp_pa
     commands = (tmp_path / "commands").read_text()
     assert "--gres=none" in commands
     assert variables["MSPROF_CLUSTER_KEY"].split()[-1] not in commands
+
+
+def test_the_nightly_job_submits_its_next_night_and_runs_on_its_nodes(slurm, site):
+    site.job["executor"] = "slurm"
+    site.command("nightly")
+    site.capture(1)
+    site.capture(2, slower(0.1)).rename(site.root / "later")
+    log = slurm(f"""
+        has_ended() {{ [[ ! $(squeue -h -j $1) ]]; }}
+        waiting() {{ squeue -h -t PENDING -o '%i %j %D %l %r'; }}
+        at=$(date -d '12 hours' +%H:%M)
+        sbatch --nodes 2 --time 9 $DEPLOY/nightly.sbatch nightly.json $at
+        await has_ended 1
+        [[ $(squeue -h -o %S) == *T$at:00 ]]
+        mv later {site.folder(2)}
+        scontrol update job 2 StartTime=now
+        await has_ended 2
+        echo "waiting: $(waiting)."
+        sbatch $DEPLOY/nightly.sbatch nightly.json $at
+        await has_ended 4
+        echo "still waiting: $(waiting)."
+        scontrol --oneliner show job 2
+        scancel --name msprof-nightly
+        await no_jobs
+        cat msprof-nightly.log
+    """)
+    assert re.findall(r"waiting: (\d+ \S+ \d+ \S+) \w+\.", log) == ["3 msprof-nightly 2 9:00"] * 2
+    assert "ExitCode=4:0" in log
+    assert kinds(site.history("alerts")) == [("regression", night(2)), ("no_capture", None)]
+    assert "--slurm" in Output(site.output / "train/latest").table("RunRecord")[0]["command"]
+
+
+def test_the_scrontab_entrys_job_and_nightly_with_an_allocation_of_its_own(slurm, site):
+    """Debian's Slurm has no scrontab, so the entry's options and command go to sbatch, which takes the same."""
+    site.command("nightly")
+    site.capture(1)
+    site.capture(2).rename(site.root / "later")
+    log = slurm(f"""
+        sed -e '1i #!/bin/sh' -e 's/^#SCRON/#SBATCH/' -e "s|^30 2 . . . /usr/bin/msprof-cluster|$MSPROF_CLUSTER|" \\
+            -e "s|/shared/nightly|$PWD|" $DEPLOY/nightly.scrontab | sbatch
+        await no_jobs
+        grep index.html nightly.log
+        mv later {site.folder(2)}
+        sed -i 's/"settle_minutes"/"executor": "slurm", "flags": {{"nodes": 2}}, &/' nightly.json
+        $MSPROF_CLUSTER nightly --config nightly.json
+        scontrol --oneliner show job 2
+    """)
+    assert "NumNodes=2" in log
+    assert [run["status"] for run in site.history()["runs"]] == ["complete"] * 2

@@ -83,11 +83,30 @@ struct past_runs folder_expired(const struct job_folder *folder, size_t coming)
          SQL_INT(MAX_OF(job->keep_runs - (int64_t)coming, 0)), SQL_REAL(job->keep_s)});
 }
 
+static void give_up(const struct job_folder *folder, const struct past_run *run)
+{
+    SQL_DO(folder->history, "UPDATE Runs SET hasFolder = 0 WHERE runId = ?", {SQL_INT(run->id)});
+    SQL_DO(folder->history, "INSERT OR IGNORE INTO Leftovers VALUES (?, ?)", {SQL_TEXT(run->job), SQL_TEXT(run->name)});
+}
+
+/* Those that somebody deleted by hand. */
+static void forget_vanished(const struct job_folder *folder)
+{
+    struct past_runs runs =
+        HISTORY_RUNS(folder->arena, folder->history, "job = ? AND hasFolder", {SQL_TEXT(folder->job->name)});
+    struct stat status;
+    for (const struct past_run *run = runs.items; run < runs.items + runs.count; run++)
+        if (lstat(inside(folder, run->name), &status) && errno == ENOENT)
+            give_up(folder, run);
+}
+
 static bool move_latest(const struct job_folder *folder, struct error *error)
 {
     const struct past_run *latest = history_run_named(folder->arena, folder->history, folder->job->name, LATEST_LINK);
     const char *link = inside(folder, LATEST_LINK), *next = inside(folder, WORK_PREFIX LATEST_LINK);
     char target[256] = "";
+    if (!latest && !path_exists(link))
+        unlink(link); /* if it dangles */
     if (!latest)
         return sql_is_sound(folder->history, error);
     if (readlink(link, target, sizeof target - 1) < 0 && errno == EINVAL)
@@ -137,16 +156,14 @@ static void delete_work_folders(const struct job_folder *folder)
 bool folder_tidy(const struct job_folder *folder, struct error *error)
 {
     delete_work_folders(folder);
+    forget_vanished(folder);
     /* As long as the link cannot move, what it points to must stay. */
     if (!move_latest(folder, error))
         return false;
     struct past_runs expired = folder_expired(folder, 0);
     sql_begin(folder->history);
-    for (const struct past_run *run = expired.items; run < expired.items + expired.count; run++) {
-        SQL_DO(folder->history, "UPDATE Runs SET hasFolder = 0 WHERE runId = ?", {SQL_INT(run->id)});
-        SQL_DO(folder->history, "INSERT OR IGNORE INTO Leftovers VALUES (?, ?)",
-               {SQL_TEXT(run->job), SQL_TEXT(run->name)});
-    }
+    for (size_t i = 0; i < expired.count; i++)
+        give_up(folder, &expired.items[i]);
     return sql_commit(folder->history, error) && delete_leftovers(folder, error);
 }
 

@@ -144,7 +144,7 @@ static void add_latest(struct indexer *self, const struct past_run *run)
                  {SQL_INT(run->id), SQL_INT(MOST_FINDINGS)});
     put(self, "<p>");
     add_run_link(self, run, PHRASE_FILL(arena, TELL.counted, TELL.latest, phrase_plain(run->name)));
-    put(self, " ");
+    put(self, "<br>");
     html_phrase(&self->page, run->summary);
     put(self, "</p><ul>");
     for (size_t row = 0; row < findings->row_count; row++)

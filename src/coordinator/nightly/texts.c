@@ -73,9 +73,9 @@ const struct nightly_phrases TELL = {
     .pinned = {{"pinned", "固定基线"}},
     .latest = {{"Latest report", "最新报告"}},
     .older_runs = {{"Earlier runs", "更早的运行"}},
-    .chart_note = {{"A diamond marks a regression, and a break in the line a change of layout. The axes do not start "
+    .chart_note = {{"A diamond marks a regression, and a break in the line a change of layout. The axes need not start "
                     "at zero.",
-                    "菱形表示性能回退，折线断开表示并行布局变化。纵轴不从零开始。"}},
+                    "菱形表示性能回退，折线断开表示并行布局变化。纵轴不一定从零开始。"}},
     .top_operators = {{"The costliest operators in a step", "每个 step 中耗时最多的算子"}},
 
     .tagged = {{"[{0}] {1}", "【{0}】{1}"}},
