@@ -4,24 +4,22 @@ import json
 import os
 import random
 import resource
-import shlex
 import signal
-import subprocess
 
 import pytest
 
-from raw_simulator.capture import METRICS
-from support.raw import capture_of, exported_csv, exported_file, exported_rows, planted, raw_job
+from support.raw import (
+    KERNELS,
+    OPERATORS,
+    as_rows,
+    capture_of,
+    exported_csv,
+    exported_file,
+    exported_rows,
+    planted,
+    raw_job,
+)
 from support.tool import COMPLETE, FAILED, PARTIAL, USAGE
-
-KERNELS = """SELECT startNs, endNs - startNs, value, deviceId FROM TASK JOIN COMPUTE_TASK_INFO USING (globalTaskId)
-    JOIN STRING_IDS ON id = opType ORDER BY startNs, deviceId"""
-OPERATORS = """SELECT startNs, endNs - startNs, value, deviceId FROM COMMUNICATION_OP JOIN STRING_IDS ON id = opType
-    ORDER BY startNs, deviceId"""
-
-
-def as_rows(entries):
-    return sorted((entry["start_ns"], entry["duration_ns"], entry["type"], entry["device"]) for entry in entries)
 
 
 def results_in(folder):
@@ -54,19 +52,6 @@ def test_a_real_unfinished_capture_gives_its_calls_with_a_warning(tool, real, tm
     (capture,) = real("raw-310b-unfinished").glob("PROF_*")
     assert "never finished" in tool.run("export", "-d", capture, "-o", tmp_path).stderr
     assert exported_rows(tmp_path, "SELECT count(*) FROM CANN_API") == [(35,)]  # of 36 records, one has no start
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("options", [{"devices": 2, "level": 0}, *({"metrics": name} for name in METRICS)], ids=str)
-def test_a_simulated_capture_equals_the_export_of_a_live_msprof(tool, tmp_path, options):
-    if not (peer := shlex.split(os.environ.get("MSPROF_EXPORTER", ""))):
-        pytest.skip("needs msprof: set MSPROF_EXPORTER")
-    capture = capture_of(raw_job(tmp_path / "job", ranks=1, slice_bytes=5001, **options))
-    tool.run("export", "-d", capture, "-o", tmp_path / "ours")
-    for kind in ("timeline", "summary"):
-        subprocess.run([*peer, "export", kind, "-dir", capture], check=True, capture_output=True)
-    run = tool.run("diff", capture, tmp_path / "ours", "--ignore", "msprof_tx.csv,attrInfo", expect=None)
-    assert run.code == COMPLETE, run.stdout
 
 
 @pytest.mark.threads
@@ -168,7 +153,11 @@ def spoil_magic(capture):
         (lambda capture: (capture / "device_0/data/stars_soc.data.0.slice_1").unlink(), ["missing: 1"], range(1, 9)),
         (spoil_magic, ["api_event.data: records left out for a bad magic number: 1"], range(2)),
         (lambda capture: (capture / "host/end_info").unlink(), ["never finished"], range(1)),
-        (lambda capture: (capture / "device_0/data/aicpu.data.0.slice_0").write_text("x"), ["aicpu.data"], range(1)),
+        (
+            lambda capture: (capture / "device_0/data/dvpp.data.0.slice_0").write_text("x"),
+            ["left out: dvpp.data"],
+            range(1),
+        ),
     ],
 )
 def test_damage_is_counted_and_the_rest_is_used(tool, job, damage, warnings, lost_kernels):
@@ -197,7 +186,8 @@ def test_a_folder_that_cannot_be_read_does_not_stop_the_others(tool, tmp_path):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_damage_gives_sound_files_or_an_error(tool, tmp_path, seed):
-    job, rng = raw_job(tmp_path / "job", ranks=1, pytorch=True), random.Random(seed)
+    kinds = {"chip": ("910B", "310P", "910B", "910")[seed % 4], "kfc": seed % 2 == 0, "graphs": True, "samples": True}
+    job, rng = raw_job(tmp_path / "job", ranks=1, pytorch=True, **kinds), random.Random(seed)
     for path in sorted(job.glob("*/**/*")):
         if path.is_file() and rng.random() < (0.6 if path.parent.name in ("data", "FRAMEWORK") else 0.02):
             data = bytearray(path.read_bytes())

@@ -81,7 +81,7 @@ def test_the_framework_gives_steps_and_ties_operators_to_their_launches(tool, tm
 
 
 def test_what_is_not_decoded_is_in_the_runs_record(tool, job):
-    (capture_of(job, 1) / "host/data/aging.additional.mc2_comm_info.slice_0").write_bytes(bytes(256))
+    (capture_of(job, 1) / "host/data/aging.additional.fusion_op_info.slice_0").write_bytes(bytes(256))
     run = tool.analyze(job, "hccl_sum")
-    assert "mc2_comm_info" in run.stderr
-    assert any("mc2_comm_info" in str(run.table(name)) for name in run.table_names() if name.startswith("Run"))
+    assert "fusion_op_info" in run.stderr
+    assert any("fusion_op_info" in str(run.table(name)) for name in run.table_names() if name.startswith("Run"))

@@ -63,6 +63,7 @@ static bool build_torch_api(struct derived *derived, struct error *error)
     struct torch_tables tables = torch_tables_build(derived->capture, derived->framework);
     put(derived, tables.apis);
     put(derived, tables.connections);
+    put(derived, tables.stacks);
     return true;
 }
 
@@ -110,6 +111,7 @@ const struct derived_table DERIVED_TABLES[] = {
     {"STEP_TIME", 0, true, build_step_time},
     {"PYTORCH_API", RAW_APIS | RAW_MARKS, true, build_torch_api},
     {"CONNECTION_IDS", RAW_APIS | RAW_MARKS, true, build_torch_api},
+    {"PYTORCH_CALLCHAINS", RAW_APIS | RAW_MARKS, true, build_torch_api},
     {"ENUM_API_TYPE", 0, true, build_api_types},
     {"META_DATA", 0, true, build_metadata},
     {0},

@@ -10,11 +10,18 @@
 #include "profile/raw/order.h"
 
 /* Files, and the ends of their records, are lists of items: a type of 2 bytes, a size of 4, and the value. */
-enum { ITEM_HEAD = 6, MOST_FIELDS = 5 };
+enum { ITEM_HEAD = 6, MOST_FIELDS = 9 };
 enum { RANGE_START = 0, RANGE_END = 8, RANGE_SEQUENCE = 16, RANGE_PID = 24, RANGE_THREAD = 32, RANGE_FORWARD = 48 };
-enum { RANGE_SIZE = 58, RANGE_NAME = 2, RANGE_TYPES = 3, RANGE_SHAPES = 4 };
+enum { RANGE_SIZE = 58, RANGE_NAME = 2, RANGE_TYPES = 3, RANGE_SHAPES = 4, RANGE_STACK = 8 };
 enum { MARK_TIME = 0, MARK_CATEGORY = 8, MARK_CORRELATION = 16, MARK_THREAD = 24, MARK_PID = 32, MARK_SIZE = 40 };
 enum { MARK_NAME = 1, ENQUEUE_BEGIN = 0, DEQUEUE_BEGIN = 2, DEQUEUE_END = 3 };
+
+struct queue_mark {
+    int64_t time_ns, correlation;
+    const struct text *name;
+    uint32_t thread;
+    uint8_t category;
+};
 
 struct framework_reader {
     struct raw_capture *capture;
@@ -22,7 +29,7 @@ struct framework_reader {
     struct raw_clock clock;
     struct arena *scratch;
     struct text_pool *pool;
-    struct keymap open[2]; /* by thread: the enqueue and the dequeue that has begun */
+    ROWS_OF(struct queue_mark, marks);
 };
 
 /* False at the end, or at an item that is cut off. */
@@ -60,38 +67,44 @@ static void add_range(struct framework_reader *reader, const uint8_t *record, co
                              0,
                              fields[RANGE_NAME] ? fields[RANGE_NAME] : text_intern(reader->pool, "", 0),
                              fields[RANGE_TYPES],
-                             fields[RANGE_SHAPES]};
+                             fields[RANGE_SHAPES],
+                             fields[RANGE_STACK]};
 }
 
 static void add_mark(struct framework_reader *reader, const uint8_t *record, const struct text **fields)
 {
-    uint64_t category = u64_at(record, MARK_CATEGORY);
-    if (category > DEQUEUE_END)
+    if (u64_at(record, MARK_CATEGORY) > DEQUEUE_END)
         return;
-    bool is_dequeue = category >= DEQUEUE_BEGIN;
-    struct torch_ranges *list = is_dequeue ? &reader->framework->dequeues : &reader->framework->enqueues;
-    uint32_t thread = u32_at(record, MARK_THREAD), *open = keymap_at(&reader->open[is_dequeue], thread);
-    int64_t time_ns = raw_clock_ns(&reader->clock, u64_at(record, MARK_TIME));
     reader->framework->pid = u32_at(record, MARK_PID) & INT32_MAX;
-    if (category == ENQUEUE_BEGIN || category == DEQUEUE_BEGIN) {
-        *open = (uint32_t)list->count;
-        list->items[list->count++] = (struct torch_range){time_ns, -1, thread};
-    } else if (*open != NO_ROW) {
-        list->items[*open].end_ns = time_ns;
-        list->items[*open].correlation = (int64_t)(u64_at(record, MARK_CORRELATION) & LATEST_NS);
-        list->items[*open].name = fields[MARK_NAME];
-        *open = NO_ROW;
+    reader->marks.items[reader->marks.count++] =
+        (struct queue_mark){raw_clock_ns(&reader->clock, u64_at(record, MARK_TIME)),
+                            (int64_t)(u64_at(record, MARK_CORRELATION) & LATEST_NS), fields[MARK_NAME],
+                            u32_at(record, MARK_THREAD), record[MARK_CATEGORY]};
+}
+
+/* Marks are not written in order of time. An end belongs to the last beginning with its thread and name. */
+static void pair_marks(struct framework_reader *reader)
+{
+    const struct queue_mark *marks = reader->marks.items;
+    struct memo queues = {.index.arena = reader->scratch};
+    struct keymap open = {reader->scratch};
+    sort_by_time(reader->scratch, reader->marks.items, reader->marks.count, sizeof *marks);
+    for (uint32_t i = 0; i < reader->marks.count; i++) {
+        bool is_dequeue = marks[i].category >= DEQUEUE_BEGIN;
+        bool begins = marks[i].category == ENQUEUE_BEGIN || marks[i].category == DEQUEUE_BEGIN;
+        const uint64_t queue[] = {(uintptr_t)marks[i].name, (uint64_t)marks[i].thread << 1 | is_dequeue};
+        uint32_t *begin = keymap_at(&open, memo_add(&queues, queue, sizeof queue));
+        struct torch_ranges *list = is_dequeue ? &reader->framework->dequeues : &reader->framework->enqueues;
+        if (!begins && *begin != NO_ROW)
+            list->items[list->count++] = (struct torch_range){marks[*begin].time_ns, marks[i].time_ns, marks[i].thread,
+                                                              .correlation = marks[i].correlation, marks[i].name};
+        *begin = begins ? i : NO_ROW;
     }
 }
 
-static void finish_list(struct framework_reader *reader, struct torch_ranges *list)
+static bool is_kept(uint16_t field)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].end_ns >= 0)
-            list->items[kept++] = list->items[i];
-    list->count = kept;
-    sort_by_time(reader->scratch, list->items, list->count, sizeof *list->items);
+    return field <= RANGE_SHAPES || field == RANGE_STACK;
 }
 
 static bool read_file(struct framework_reader *reader, const char *path, bool has_marks, struct error *error)
@@ -107,6 +120,7 @@ static bool read_file(struct framework_reader *reader, const char *path, bool ha
     const uint8_t *end = start + size;
     for (at = start; next_item(&at, end, &record, &size);)
         count += size >= fixed_size;
+    reader->marks.items = ARENA_ARRAY(reader->scratch, struct queue_mark, has_marks ? count : 0);
     struct torch_ranges *lists[] = {has_marks ? &framework->enqueues : &framework->operators, &framework->dequeues};
     for (size_t i = 0; i <= has_marks; i++)
         *lists[i] = (struct torch_ranges){ARENA_ARRAY(arena, struct torch_range, count)};
@@ -116,12 +130,14 @@ static bool read_file(struct framework_reader *reader, const char *path, bool ha
         if (size < fixed_size)
             continue;
         for (const uint8_t *field = record + fixed_size, *value; next_item(&field, record + size, &value, &value_size);)
-            if (u16_at(value - ITEM_HEAD, 0) < MOST_FIELDS && value_size)
+            if (is_kept(u16_at(value - ITEM_HEAD, 0)) && value_size)
                 fields[u16_at(value - ITEM_HEAD, 0)] = intern(reader, value, value_size);
         (has_marks ? add_mark : add_range)(reader, record, fields);
     }
+    if (has_marks)
+        pair_marks(reader);
     for (size_t i = 0; i <= has_marks; i++)
-        finish_list(reader, lists[i]);
+        sort_by_time(reader->scratch, lists[i]->items, lists[i]->count, sizeof *lists[i]->items);
     if (bad_count || at < end)
         reading_note(reader->capture->reading, "FRAMEWORK/%s: records left out for being cut off: %zu", path_name(path),
                      bad_count + (at < end));
@@ -139,7 +155,9 @@ static struct raw_clock clock_of(const struct raw_capture *capture, struct arena
     json_t *info = text ? json_loads(text, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
     bool has_counts = json_is_true(json_object_get(json_object_get(info, "start_info"), "syscnt_enable"));
     json_decref(info);
-    return has_counts ? capture->host.clock : (struct raw_clock){0, capture->host.monotonic_offset_ns, 1, 1};
+    struct raw_clock counts = capture->host.clock;
+    counts.reference_ns -= capture->host.skew_ns; /* torch_npu leaves that out */
+    return has_counts ? counts : (struct raw_clock){0, capture->host.monotonic_offset_ns, 1, 1};
 }
 
 static struct table *find_steps(struct arena *arena, const struct torch_ranges *operators)
@@ -161,12 +179,8 @@ struct framework *framework_read(struct raw_capture *capture, const char *folder
     struct framework *framework = ARENA_NEW(capture->arena, struct framework);
     framework->operators = framework->enqueues = framework->dequeues =
         (struct torch_ranges){ARENA_ARRAY(capture->arena, struct torch_range, 0)};
-    struct framework_reader reader = {capture,
-                                      framework,
-                                      clock_of(capture, scratch, folder),
-                                      scratch,
-                                      text_pool_create(capture->arena),
-                                      {{scratch}, {scratch}}};
+    struct framework_reader reader = {capture, framework, clock_of(capture, scratch, folder), scratch,
+                                      text_pool_create(capture->arena)};
     const char *path = path_join(scratch, folder, "FRAMEWORK");
     struct buffer unknown = {.arena = scratch};
     struct folder_entry *entries = NULL;

@@ -6,9 +6,9 @@
 struct torch_range {
     int64_t start_ns, end_ns;
     uint32_t thread;
-    int64_t sequence, forward_thread; /* of an operator */
-    int64_t correlation;              /* of a queue's entry */
-    const struct text *name, *types, *shapes;
+    int64_t sequence, forward_thread;                 /* of an operator */
+    int64_t correlation;                              /* of a queue's entry */
+    const struct text *name, *types, *shapes, *stack; /* the last three are lists, with semicolons */
 };
 
 /* By start. */

@@ -127,6 +127,7 @@ static bool read_clock(const struct part *part, const json_t *info, struct raw_s
     clock->reference_ns = raw_clock_ns(&from_log, skew);
     /* At 1,000 MHz, the records hold the monotonic clock itself. */
     setup->host_clock = clock->ns == clock->counts ? (struct raw_clock){0, setup->monotonic_offset_ns, 1, 1} : *clock;
+    setup->skew_ns = clock->ns == clock->counts ? 0 : clock->reference_ns - raw_clock_ns(&from_log, 0);
     if (!*part->suffix) {
         *clock = setup->host_clock;
         return true;

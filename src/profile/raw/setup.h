@@ -23,6 +23,7 @@ struct raw_setup {
     uint64_t monotonic_ns;       /* a device's monotonic clock, at the reference of `clock` */
     int64_t start_ns, end_ns;
     int64_t monotonic_offset_ns; /* from the host's monotonic clock to the time of day */
+    int64_t skew_ns;             /* the part of the reference that comes from `cntvct_diff` */
     bool is_finished;            /* if not, `end_ns` is half an hour after the start, as in msprof */
     int64_t platform, pid;
     const char *host_uid, *host_name, *process_name;

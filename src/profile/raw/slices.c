@@ -132,7 +132,8 @@ static size_t first_record_at(const struct reader *reader, const struct slice *s
     const struct record_kind *kind = reader->kind;
     if (!kind->magic)
         return reader->is_lost ? slice->size_bytes % kind->size : expected;
-    if (starts_records(kind, bytes, size, expected))
+    bool is_too_short_to_tell = !reader->is_lost && expected + kind->size > size;
+    if (is_too_short_to_tell || starts_records(kind, bytes, size, expected))
         return expected;
     for (size_t at = 0; at < kind->size; at++)
         if (starts_records(kind, bytes, size, at))

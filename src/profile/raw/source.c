@@ -67,8 +67,7 @@ static struct table *project_derived(const struct raw_source *self, const struct
     struct arena *arena = self->capture->arena;
     struct table *table = table_with_rows(arena, whole->name, whole->row_count);
     for (const struct field *field = fields; field < fields + count; field++) {
-        bool may_hold_ids = field->type == COLUMN_TEXT && !strcmp(whole->name, "PYTORCH_API");
-        union cell *texts = may_hold_ids ? torch_api_texts(self->capture, whole, field->name) : NULL;
+        union cell *texts = field->type == COLUMN_TEXT ? torch_api_texts(self->capture, whole, field->name) : NULL;
         const struct table *plain = texts ? NULL : source_project(arena, whole, field, 1);
         if (texts || plain->column_count)
             table_add_column(table, field->key, field->type, texts ? texts : plain->columns->cells);

@@ -89,7 +89,8 @@ class Capture:
             _write_marked(folder / f"host/data/unaging.additional.{name}.slice_0", text.encode())
         for (device, stem), data in self._series.items():
             # The host's slices end with a record. A device's need not.
-            step = slice_bytes - slice_bytes % self._sizes.get(stem, 1)
+            size = self._sizes.get(stem, 1)
+            step = max(1, slice_bytes // size) * size
             for number, at in enumerate(range(0, len(data), step)):
                 _write_marked(folder / _part(device) / f"data/{stem}.slice_{number}", bytes(data[at : at + step]))
 

@@ -84,6 +84,8 @@ def _run(job: Job, worker: Worker, rank: int) -> None:
     for step in range(1, job.steps + 1):
         start_ns = worker.tick()
         _run_step(job, worker, rank)
+        if job.pytorch:
+            worker.annotate()
         for task in graph:
             worker.run("Graphed", "vector", graph_stream, task)
         for op_type, stream, task in replayed:

@@ -1,5 +1,6 @@
 """The thread that feeds one device: kernels, communication, copies and marks, each on the host and then on a stream."""
 
+import itertools
 import random
 import struct
 from collections.abc import Iterator
@@ -49,6 +50,7 @@ class Worker:
         self.planes = [Stream(capture, device, 5), Stream(capture, device, 6)]
         self.truth: list[dict[str, Any]] = []
         self._mark = 1_000_000 * device
+        self.sequences = itertools.count(self._mark)
 
     def tick(self) -> int:
         self.now_ns += 20 * self.rng.randrange(10, 40)
@@ -61,10 +63,10 @@ class Worker:
         self.capture.api(level, name, self.thread, start_ns, self.tick(), item)
 
     @contextmanager
-    def operator(self, name: str) -> Iterator[None]:
+    def operator(self, name: str, sequence: int = -1) -> Iterator[None]:
         """A PyTorch operator, whose work goes through the task queue."""
         start_ns, enqueued_ns, dequeued_ns = self.tick(), (self.tick(), self.tick()), self.tick()
-        self.framework.operator(name, self.python_thread, start_ns, dequeued_ns)
+        self.framework.operator(name, self.python_thread, start_ns, dequeued_ns, sequence)
         yield
         self.framework.hand_over(name, (self.python_thread, self.thread), (*enqueued_ns, dequeued_ns, self.tick()))
 
@@ -113,7 +115,7 @@ class Worker:
         self.note("kernel", op_type, start_ns, end_ns)
 
     def kernel(self, op_type: str, core: str, tensors: int) -> None:
-        with self.operator(f"aten::{op_type.lower()}"), self.call(ACL, f"aclnn{op_type}"):
+        with self.operator(f"aten::{op_type.lower()}", next(self.sequences)), self.call(ACL, f"aclnn{op_type}"):
             self.run(op_type, core, self.compute, self.launch(op_type, core, tensors, self.compute))
 
     def load_graph(self, stream: Stream) -> list[int]:
@@ -147,12 +149,25 @@ class Worker:
         start_ns = self.tick()
         self.compute.mark(mark, self.start_on(self.compute))
         yield
-        times, text = (host_count(start_ns), host_count(self.tick())), message.encode()
+        self._write_mark(mark, self.python_thread, 2, message, start_ns, self.tick())
         self.compute.mark(mark, self.start_on(self.compute))
+
+    def _write_mark(self, mark: int, thread: int, kind: int, message: str, start_ns: int, end_ns: int) -> None:
+        times, text = (host_count(start_ns), host_count(end_ns)), message.encode()
         for segment, at in enumerate(range(0, len(text), 155)):
-            head = (1, segment, 0, 0x5A5A, 120, self.capture.pid, self.python_thread, 0, 2, 0, 0)
+            head = (1, segment, 0, 0x5A5A, 120, self.capture.pid, thread, 0, kind, 0, 0)
             body = struct.pack("<2HI2H4Ii5Qi", *head, *times, mark, self.capture.hash("default"), 0)
             self.capture.host_record("additional.msproftx", 20500, self.thread, start_ns, body + text[at : at + 155])
+
+    def annotate(self) -> None:
+        """What only the framework records: a pair of forward and backward operators, and a mark from Python."""
+        sequence, start_ns = next(self.sequences), self.tick()
+        self.framework.operator("aten::view", self.python_thread, self.tick(), self.tick(), sequence)
+        self.framework.operator("aten::reshape", self.python_thread, start_ns, self.tick(), sequence)
+        self.framework.operator("ViewBackward0", self.python_thread + 2, self.tick(), self.tick(), sequence, forward=1)
+        with self.operator("mstx_mark_op"):
+            self._mark += 1
+            self._write_mark(self._mark, self.thread, 0, "checkpoint", self.tick(), self.now_ns)
 
     def communicate(self, kind: str, group: str, member: int, planes: list[list[Transfer]], fused: bool) -> None:
         """`fused` queues a plane as one FFTS+ task, with a context for each transfer."""
