@@ -9,6 +9,7 @@
 #include "cli/summary.h"
 #include "cli/venue.h"
 #include "output/staging.h"
+#include "profile/instances.h"
 #include "report/verdict_markdown.h"
 
 const struct flag RUN_FLAGS[] = {
@@ -193,12 +194,31 @@ enum exit_code cluster_fail(const struct invocation *invocation, const struct er
     return report(invocation->arena, &(struct run){invocation}, &(struct finished){.failure = error});
 }
 
+/* Settles the plan's modes too, where they depend on what is found. */
+static bool open_venue(struct run *run, struct executor *executor, struct error *error)
+{
+    struct plan *plan = &run->plan;
+    struct venue *venue = &run->venue;
+    if (!venue_open(run->invocation, plan, executor, venue, error)) {
+        if (!plan->for_runs.count || !venue->search.run_count || venue->search.count || venue->executor != executor)
+            return false;
+        plan->choice = plan->for_runs;
+        return venue_open(run->invocation, plan, executor, venue, error);
+    }
+    size_t apart = venue->captures.count;
+    if (plan->for_instances.count && !has(run, "each_capture"))
+        captures_join_instances(run->invocation->arena, &venue->captures);
+    if (venue->captures.count < apart)
+        plan->choice = plan->for_instances;
+    return true;
+}
+
 enum exit_code cluster_run(const struct invocation *invocation, const struct plan *plan, struct executor *executor)
 {
     struct run run = {invocation, *plan, .started_at = time(NULL)};
     struct error error;
     run_stats_start(&run.stats);
-    if (!venue_open(invocation, plan, executor, &run.venue, &error))
+    if (!open_venue(&run, executor, &error))
         return cluster_fail(invocation, &error);
     run_stats_charge(&run.stats, STAGE_DISCOVER);
 

@@ -12,6 +12,8 @@ struct plan {
     const char *profiling_path;
     const char *output_path; /* NULL for the profiles' own folder */
     struct mode_choice choice;
+    /* If not empty, these take its place where the folder holds only a PyPTO kernel's runs, or a server's instances. */
+    struct mode_choice for_runs, for_instances;
     const struct rank_set *rank_list; /* NULL for every rank */
     int64_t step_id;
     unsigned exports;

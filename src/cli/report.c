@@ -3,7 +3,8 @@
 #include "cli/cluster.h"
 #include "cli/spread.h"
 
-#define NEEDED_MODES "diagnose,bottleneck"
+#define NEEDED_MODES "diagnose,bottleneck,operator_shares"
+#define INSTANCE_MODES "bottleneck,operator_shares" /* ranks of different instances are not peers */
 #define LINK_MODE "communication_matrix"
 
 static const struct flag REPORT_FLAGS[] = {
@@ -86,6 +87,9 @@ static bool make_plan(struct invocation *invocation, struct plan *plan, struct e
                                     theirs.count ? "," : "", theirs.count ? modes->value : "");
     }
     if (!plan_from_flags(invocation, plan, error))
+        return false;
+    if (!theirs.count && !(mode_choice_parse(invocation, "bubble", &plan->for_runs, error) &&
+                           mode_choice_parse(invocation, INSTANCE_MODES, &plan->for_instances, error)))
         return false;
     for (struct mode_request *mode = plan->choice.modes; mode < plan->choice.modes + plan->choice.count; mode++)
         mode->if_supported |= !has_mode(&theirs, mode->recipe->name);

@@ -115,7 +115,8 @@ void summary_print_answer(struct arena *arena, const struct finished *finished)
     const struct outcome *outcome = &finished->outcome;
     size_t table_count = 0;
     for (size_t i = 0; i < outcome->mode_count; i++) {
-        if (!outcome->modes[i].failure)
+        /* A report's other modes only feed its charts and tables. */
+        if (!outcome->modes[i].failure && (!finished->documents.file_count || outcome->modes[i].results.verdict))
             print_mode(arena, &outcome->modes[i]);
         table_count += finished->written[i].table_count;
     }

@@ -16,6 +16,7 @@
     X(cann_api_sum) \
     X(compute_op_sum) \
     X(mstx_sum) \
+    X(operator_shares) \
     X(communication_bottleneck) \
     X(cluster_time_summary) \
     X(cluster_time_compare_summary) \

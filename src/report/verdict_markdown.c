@@ -7,12 +7,12 @@
 
 static const struct phrase LEFT_OUT = {{"Left out, so not diagnosed: {0}.", "以下 rank 未能读取，未参与诊断：{0}。"}};
 
-static void add_figures(struct buffer *page, const struct verdict *verdict)
+static void add_figures(struct buffer *page, const struct verdict *verdict, int level)
 {
     const struct table *figures = verdict->tables[VERDICT_FIGURES];
     if (!figures->row_count)
         return;
-    markdown_heading(page, 2, WORD("figures"));
+    markdown_heading(page, level, WORD("figures"));
     markdown_header(page, MARKDOWN_CELLS(WORD("figure"), WORD("value")));
     for (size_t row = 0; row < figures->row_count; row++)
         markdown_row(page, MARKDOWN_CELLS(row_label(page->arena, figures, row), row_value(page->arena, figures, row)));
@@ -47,11 +47,12 @@ static void add_actions(struct buffer *page, const struct verdict *verdict, cons
             markdown_code(page, "", row_text(actions, "Example", row));
 }
 
-static void add_finding(struct buffer *page, const struct verdict *verdict, size_t row)
+static void add_finding(struct buffer *page, const struct verdict *verdict, size_t row, int level)
 {
     struct arena *arena = page->arena;
     const struct table *findings = verdict->tables[VERDICT_FINDINGS];
-    buffer_printf(page, "## %zu. %s\n\n", row + 1, markdown_escape(arena, row_text(findings, "Summary", row)));
+    buffer_printf(page, "%.*s %zu. %s\n\n", level, "######", row + 1,
+                  markdown_escape(arena, row_text(findings, "Summary", row)));
     markdown_labelled(page, WORD("severity"), WORD(row_text(findings, "Severity", row)));
     add_evidence(page, verdict, finding_rows(arena, verdict, VERDICT_EVIDENCE, row));
     markdown_labelled(page, WORD("root cause"), row_text(findings, "RootCause", row));
@@ -61,13 +62,13 @@ static void add_finding(struct buffer *page, const struct verdict *verdict, size
         markdown_labelled(page, WORD("expected gain"), gain);
 }
 
-static void add_checks(struct buffer *page, const struct verdict *verdict)
+static void add_checks(struct buffer *page, const struct verdict *verdict, int level)
 {
     struct arena *arena = page->arena;
     const struct table *checks = verdict->tables[VERDICT_CHECKS];
     if (!checks->row_count)
         return;
-    markdown_heading(page, 2, WORD("checks"));
+    markdown_heading(page, level, WORD("checks"));
     markdown_header(page, MARKDOWN_CELLS(WORD("check"), WORD("worst"), WORD("threshold"), WORD("status"), WORD("note"),
                                          WORD("reason")));
     for (size_t row = 0; row < checks->row_count; row++)
@@ -92,11 +93,11 @@ static const char *cell_text(struct arena *arena, const struct column *column, s
                                       : quantity_format(arena, value, UNIT_NUMBER);
 }
 
-static void add_section(struct buffer *page, const struct section *section)
+static void add_section(struct buffer *page, const struct section *section, int level)
 {
     struct arena *arena = page->arena;
     const struct table *table = section->table;
-    markdown_heading(page, 2, section->title);
+    markdown_heading(page, level, section->title);
     if (section->text)
         markdown_paragraph(page, section->text);
     if (!table || !table->row_count)
@@ -115,6 +116,16 @@ static void add_section(struct buffer *page, const struct section *section)
     markdown_end(page);
 }
 
+void verdict_markdown_body(struct buffer *page, const struct verdict *verdict, int level)
+{
+    for (size_t row = 0; row < verdict->tables[VERDICT_FINDINGS]->row_count; row++)
+        add_finding(page, verdict, row, level);
+    add_figures(page, verdict, level);
+    for (size_t i = 0; i < verdict->section_count; i++)
+        add_section(page, &verdict->sections[i], level);
+    add_checks(page, verdict, level);
+}
+
 const char *verdict_markdown(struct arena *arena, const struct verdict *verdict, const char *const *warnings,
                              size_t warning_count)
 {
@@ -125,12 +136,7 @@ const char *verdict_markdown(struct arena *arena, const struct verdict *verdict,
         markdown_item(&page, warnings[i]);
     if (warning_count)
         markdown_end(&page);
-    for (size_t row = 0; row < verdict->tables[VERDICT_FINDINGS]->row_count; row++)
-        add_finding(&page, verdict, row);
-    add_figures(&page, verdict);
-    for (size_t i = 0; i < verdict->section_count; i++)
-        add_section(&page, &verdict->sections[i]);
-    add_checks(&page, verdict);
+    verdict_markdown_body(&page, verdict, 2);
     page.size--; /* the last blank line */
     return buffer_string(&page);
 }

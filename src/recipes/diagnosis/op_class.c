@@ -89,6 +89,14 @@ enum op_class op_classify(const char *name, const char *type, const char *task_t
     return task != OP_OTHER ? task : named == OP_OTHER && has_type ? OP_COMPUTE : named;
 }
 
+enum op_class op_classify_host(const char *name)
+{
+    enum op_class named = op_classify(name, NULL, NULL);
+    bool is_operator =
+        name && (!strncmp(name, "aten::", 6) || !strncmp(name, "npu::", 5) || !strncmp(name, "aclnn", 5));
+    return named == OP_OTHER && is_operator ? OP_COMPUTE : named;
+}
+
 enum op_class *op_classify_rows(struct arena *arena, const struct table *table, const char *name, const char *type,
                                 const char *task_type)
 {

@@ -19,6 +19,8 @@ const char *op_class_name(enum op_class class);
 /* `type` is such as "MatMulV3", and `task_type` such as "AI_CORE" or "MEMCPY_ASYNC". Any may be NULL. A name that no
  * rule knows is compute if it has a type or ran on a core, and otherwise "other". */
 enum op_class op_classify(const char *name, const char *type, const char *task_type);
+/* A call on the host. The framework's and CANN's operators that no rule knows launch kernels, so they are compute. */
+enum op_class op_classify_host(const char *name);
 /* The class of each row, worked out once for each distinct operator. The arguments name text columns, or are NULL. */
 enum op_class *op_classify_rows(struct arena *arena, const struct table *table, const char *name, const char *type,
                                 const char *task_type);

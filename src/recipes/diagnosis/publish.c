@@ -8,7 +8,7 @@
 #include "base/sort.h"
 #include "recipes/diagnosis/finding.h"
 
-static const char *const COLUMNS[VERDICT_TABLES] = {
+const char *const VERDICT_COLUMNS[VERDICT_TABLES] = {
     [VERDICT_FINDINGS] = "Finding, Cause:text, Detail:text, Scope:text, Severity:text, Score:real, Ranks:text, "
                          "Hosts:text, Devices:text, Steps:text, Summary:text, RootCause:text, SavingNs, "
                          "SavingShare:real, NpuHoursPerDay:real",
@@ -128,7 +128,7 @@ void findings_publish(struct findings *findings, const struct result_spec specs[
 {
     struct publishing self = {findings->arena, findings};
     for (size_t i = 0; i < VERDICT_TABLES; i++)
-        self.tables[i] = table_new(self.arena, specs[i].table, COLUMNS[i]);
+        self.tables[i] = table_new(self.arena, specs[i].table, VERDICT_COLUMNS[i]);
     const uint32_t *order = costliest_first(findings);
     for (size_t i = 0; i < findings->count; i++)
         add_finding(&self, i + 1, findings->items[order[i]]);

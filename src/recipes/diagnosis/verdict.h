@@ -15,6 +15,9 @@ enum verdict_table {
     VERDICT_TABLES
 };
 
+/* Each table's columns, as for table_new. */
+extern const char *const VERDICT_COLUMNS[VERDICT_TABLES];
+
 /* static const struct result_spec VERDICT[] = VERDICT_SPECS("Diagnose"); and in the recipe,
  * .results = {VERDICT_RESULTS(VERDICT), ...} */
 // clang-format off

@@ -6,9 +6,7 @@
 #define MARK "<!--blocks-->" /* in web/page.html, before the script */
 
 static page_part *const PARTS[] = {
-    page_add_run,
-    page_add_timelines,
-    page_add_listing,
+    page_add_overview, page_add_cluster, page_add_timelines, page_add_shares, page_add_copied, page_add_listing,
 };
 
 bool report_html(const struct report_source *source, struct buffer *html, struct error *error)

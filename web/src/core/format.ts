@@ -1,4 +1,4 @@
-// Numbers as people read them. They agree with quantity_format in src/recipes/diagnosis/phrase.c.
+// Numbers as people read them.
 
 const NOTHING = "–";
 
@@ -17,6 +17,15 @@ export function duration(ns: number | null): string {
   if (size < 999.5) return ns ? `${ns.toFixed(0)} ns` : "0";
   if (size < 999.5e3) return `${threeDigits(ns / 1e3)} µs`;
   return size < 999.5e6 ? `${threeDigits(ns / 1e6)} ms` : `${threeDigits(ns / 1e9)} s`;
+}
+
+export function signedDuration(ns: number | null): string {
+  return ns ? (ns > 0 ? "+" : "−") + duration(Math.abs(ns)) : duration(ns);
+}
+
+/** For an axis: "50 ms", not "50.0 ms". */
+export function roundDuration(ns: number): string {
+  return duration(ns).replace(/\.0+ |(\.\d)0 /, "$1 ");
 }
 
 /** 0.125 is "12.5%". */

@@ -49,9 +49,6 @@ function apply({ language, theme, motion }: Preferences): void {
 
 apply(preferences.value);
 preferences.watch(apply);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", (query) =>
-  suggest({ theme: query.matches ? "dark" : "light" }),
-);
 matchMedia("(prefers-reduced-motion: reduce)").addEventListener("change", (query) =>
   suggest({ motion: query.matches ? "off" : "on" }),
 );

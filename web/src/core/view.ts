@@ -29,3 +29,16 @@ export interface View {
 export function showView(id: string): void {
   location.hash = id;
 }
+
+const available = new Set<string>();
+
+/** Notes which views this page has, and returns those. */
+export function offerViews(views: readonly View[]): View[] {
+  const offered = views.filter((view) => view.isAvailable());
+  for (const { id } of offered) available.add(id);
+  return offered;
+}
+
+export function hasView(id: string): boolean {
+  return available.has(id);
+}

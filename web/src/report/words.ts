@@ -1,6 +1,7 @@
 import { phrases } from "../core/i18n";
 
 export const say = phrases({
+  report: ["Performance report", "性能分析报告"],
   views: ["Views", "视图"],
   skip: ["Skip to the content", "跳到正文"],
   help: ["Help", "帮助"],

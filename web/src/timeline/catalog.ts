@@ -50,7 +50,7 @@ function timelineOf(rank: number, whole: TimeWindow, closeUps: TimeWindow[] = []
 
 function unpack(rank: number): RankTimeline | undefined {
   const windows: TimeWindow[] = [];
-  for (let name; hasBlock((name = `timeline-${rank}.${windows.length}`)); ) windows.push(readWindow(blockBytes(name)));
+  for (let name; hasBlock((name = `timeline-${rank}.${windows.length}`));) windows.push(readWindow(blockBytes(name)));
   return windows[0] && timelineOf(rank, windows[0], windows.slice(1));
 }
 

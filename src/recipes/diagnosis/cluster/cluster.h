@@ -4,6 +4,12 @@
 #include "base/group.h"
 #include "recipes/diagnosis/cluster/chain.h"
 
+/* One member's waiting that leads back to another. */
+struct blame {
+    size_t origin;
+    double ns;
+};
+
 /* A rank that was read. */
 struct member {
     int64_t rank, device, origin_ns, retries;
@@ -15,6 +21,8 @@ struct member {
     size_t first_step, step_count, first_slot, slot_count;
     double clock_offset_ns; /* NaN if unknown */
     double blamed_ns;       /* others' waiting that was followed back to it */
+    struct blame *blames;   /* its own, by whom it leads back to */
+    size_t blame_count;
 };
 
 /* One step of one member. Without kernels or totals, all time between operators counts as `compute_ns`. */

@@ -15,6 +15,8 @@ const struct result_spec OVERVIEW_STEPS = {
     "DiagnoseSteps", "steps.csv", "Each rank's time in each step.", {CHART_LINE, "Rank", "ComputeNs", "Step"}};
 const struct result_spec OVERVIEW_WAITS = {"DiagnoseWaits", "waits.csv",
                                            "Each rank's waiting and transfer in each group, in a mean step."};
+const struct result_spec OVERVIEW_BLAMES = {"DiagnoseBlames", "blames.csv",
+                                            "Each rank's waiting in a mean step, by the rank that it leads back to."};
 
 static struct value whole(struct arena *arena, double ns)
 {
@@ -55,6 +57,17 @@ static struct table *list_waits(const struct cluster *cluster)
     return waits;
 }
 
+static struct table *list_blames(const struct cluster *cluster)
+{
+    struct arena *arena = cluster->arena;
+    struct table *blames = table_new(arena, "blames", "Rank, WaitedFor, WaitNs");
+    for (const struct member *member = cluster->members; member < cluster->members + cluster->member_count; member++)
+        for (size_t i = 0; i < member->blame_count; i++)
+            TABLE_APPEND(blames, INT(member->rank), INT(cluster->members[member->blames[i].origin].rank),
+                         whole(arena, member->blames[i].ns / (double)member->step_count));
+    return table_sort(arena, blames, "Rank, -WaitNs, WaitedFor");
+}
+
 static struct table *list_steps(const struct cluster *cluster)
 {
     struct table *steps =
@@ -76,6 +89,7 @@ void overview_publish(struct inquiry *inquiry, const struct waits *waits)
     reduce_result(findings->reducer, &OVERVIEW_RANKS, ranks);
     reduce_result(findings->reducer, &OVERVIEW_STEPS, steps);
     reduce_result(findings->reducer, &OVERVIEW_WAITS, list_waits(cluster));
+    reduce_result(findings->reducer, &OVERVIEW_BLAMES, list_blames(cluster));
 
     const struct table *means = table_aggregate(
         arena, steps, NULL, "compute=mean(ComputeNs), exposed=mean(ExposedCommunicationNs), free=mean(FreeNs)");

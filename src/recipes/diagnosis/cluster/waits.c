@@ -17,18 +17,31 @@ static void vote(struct lateness *lateness, size_t origin, double ns)
     }
 }
 
+static void charge(struct cluster *cluster, struct member *waiter, size_t origin, double ns)
+{
+    if (ns == 0)
+        return;
+    size_t i = 0;
+    while (i < waiter->blame_count && waiter->blames[i].origin != origin)
+        i++;
+    if (i == waiter->blame_count)
+        ARENA_PUSH(cluster->arena, waiter->blames, waiter->blame_count, (struct blame){origin});
+    waiter->blames[i].ns += ns;
+    cluster->members[origin].blamed_ns += ns;
+}
+
 /* The last to arrive is itself a victim for as long as it had waited more than the one that now waits for it. */
 static void blame(struct cluster *cluster, const struct window *window, const struct lateness *at_start, size_t row,
                   struct waits *waits)
 {
     const struct meeting *meeting = &window->meetings[window->meeting[row]];
     const struct lateness *late = &at_start[meeting->last_row];
-    const struct member *member = &cluster->members[window->member[row]];
+    struct member *member = &cluster->members[window->member[row]];
     double wait_ns = window_wait_ns(window, row) - (double)meeting->held_ns;
     double passed_on_ns = fmin(fmax(late->waited_ns - at_start[row].waited_ns, 0), wait_ns);
     size_t last = window->member[meeting->last_row];
-    cluster->members[late->origin].blamed_ns += passed_on_ns;
-    cluster->members[last].blamed_ns += wait_ns - passed_on_ns;
+    charge(cluster, member, late->origin, passed_on_ns);
+    charge(cluster, member, last, wait_ns - passed_on_ns);
     waits->total_ns += wait_ns + (double)meeting->held_ns;
     waits->absent_ns += (double)meeting->held_ns;
     for (size_t slot = member->first_slot; slot < member->first_slot + member->slot_count; slot++)
