@@ -1,6 +1,7 @@
 """The modes on time and ranks, on tables of nulls, repeats and extremes."""
 
 import json
+from collections import Counter
 from random import Random
 
 import pytest
@@ -9,6 +10,8 @@ from simulator import schema
 from support.events import roles, write_step_trace
 from support.outputs import assert_identical
 from support.ranks import write_rank
+from support.tool import COMPLETE, PARTIAL
+from support.traces import read_slices
 
 MODES = "cluster_time_summary computational_op_masking free_analysis slow_rank freq_analysis ep_load_balance"
 TABLES = (
@@ -64,3 +67,15 @@ def test_absurd_values_give_sound_results(tool, tmp_path, seed):
     for row in run.table("FreeCauses") if "FreeCauses" in run.table_names() else ():
         parts = [row[part] for part in ("FrameworkNs", "QueueNs", "LaunchNs", "DeviceNs", "AiCpuNs")]
         assert None in parts or (min(parts) >= 0 and sum(parts) == row["DurationNs"])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_absurd_values_give_a_sound_timeline(tool, tmp_path, seed):
+    random = Random(seed)
+    for rank in range(3):
+        write_rank(tmp_path, rank, **{table: random_rows(random, table) for table in [*TABLES.split(), "MSTX_EVENTS"]})
+    run = tool.analyze(tmp_path, "timeline")
+    assert Counter(s.rank for s in read_slices(run)) == {r["Rank"]: r["Slices"] for r in run.table("TimelineRanks")}
+    page = tool.run("report", "-d", tmp_path, "--timeline_ranks", "0-2", "--timeline_events", 30, expect=None)
+    assert page.code in (COMPLETE, PARTIAL)
+    assert "no timeline" not in page.stderr

@@ -107,6 +107,8 @@ def test_rows_are_sorted_and_filtered(show, browser, tmp_path):
     assert view.span() == pytest.approx((24.5 * MS - 0.5 * MS, 50 * MS), abs=MS / 10)
     browser.press(Keys.ESCAPE)
     assert (view.span(), len(names())) == ((0, 50 * MS), 4)
+    browser.click("#view-timeline td button", "hcom_allReduce")
+    assert view.hover(24.5 * MS, row_y(1, 0))["Name"] == "hcom_allReduce__576_0_1"
 
 
 def test_the_keyboard_reaches_each_event_and_says_it(show, browser, tmp_path):
@@ -137,13 +139,13 @@ def test_the_cursor_plays_and_says_what_runs(show, browser, tmp_path, reduced_mo
     view.click(view.x_of(25 * MS), RULER_Y)
     view.settle()
     assert browser.texts(".timeline-cursor p") == [
-        "Rank 2 · Host: idle · Device: MatMulGrad · Communication: idle",
-        "Rank 0 · Host: idle · Device: idle · Communication: hcom_allReduce",
+        "Rank 2 · Device: MatMulGrad · Communication: idle",
+        "Rank 0 · Device: idle · Communication: hcom_allReduce",
     ]
     view.click(view.x_of(62 * MS), RULER_Y)
     browser.run("window.timers = 0; const set = setInterval; setInterval = (...all) => (timers++, set(...all))")
     view.press(" ")
-    browser.find(".timeline-cursor p", "Rank 2 · Host: idle · Device: idle · Communication: hcom_allReduce")
+    browser.find(".timeline-cursor p", "Rank 2 · Device: idle · Communication: hcom_allReduce")
     browser.find(".timeline-play", "Play")
     assert browser.run("return timers") == reduced_motion, "only with animation off does it jump"
 

@@ -118,8 +118,12 @@ static struct table *read_tasks(struct mapper *mapper, struct table_list *layers
     take_texts(tasks, kernels, kernel, "type");
     take_texts(tasks, kernels, kernel, "shapes");
     int64_t *of_row = table_ints(tasks, "layer");
-    for (size_t row = 0; row < tasks->row_count; row++)
+    const struct text **given = table_texts(tasks, "kind"), **kinds = table_add_texts(tasks, "kind");
+    const struct text *any_kernel = text_of(arena, "KERNEL"); /* it computes, whatever type its task has */
+    for (size_t row = 0; row < tasks->row_count; row++) {
         of_row[row] = transfer[row] != NO_ROW && kernel[row] == NO_ROW ? EVENTS_TRANSFER : EVENTS_TASK;
+        kinds[row] = kernel[row] == NO_ROW ? given[row] : any_kernel;
+    }
     return tasks;
 }
 

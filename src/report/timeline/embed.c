@@ -2,6 +2,7 @@
  * numbers hold its close-ups. */
 #include "base/interrupt.h"
 #include "base/join.h"
+#include "base/paging.h"
 #include "base/parallel.h"
 #include "base/select.h"
 #include "report/page/parts.h"
@@ -22,6 +23,7 @@ struct embedded {
 struct embedding {
     const struct report_request *request;
     struct embedded *ranks;
+    struct arena *model; /* of the arenas that the ranks are read in */
     struct arena **kept; /* for each thread */
     size_t most_events;
 };
@@ -51,7 +53,7 @@ static void read_rank(void *context, size_t index, size_t thread)
     if (!rank->location || interrupt_pending())
         return;
     struct error error;
-    struct arena *scratch = arena_create();
+    struct arena *scratch = arena_temporary(self->model);
     const struct timeline *timeline = timeline_open(
         scratch, rank->location, request->job ? request->job->step_id : EVERY_STEP, request->scratch_folder, &error);
     if (timeline)
@@ -81,6 +83,9 @@ static struct embedded *read_ranks(const struct report_source *source)
     self.kept = ARENA_ARRAY(source->arena, struct arena *, threads);
     for (size_t thread = 0; thread < threads; thread++)
         self.kept[thread] = arena_child(source->arena);
+    self.model = request->memory_bytes
+                     ? overflowing_arena(source->arena, request->scratch_folder, request->memory_bytes)
+                     : source->arena;
     parallel_for(threads, wanted.count, read_rank, &self);
     return self.ranks;
 }

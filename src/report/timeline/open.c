@@ -6,7 +6,7 @@ struct timeline *timeline_open(struct arena *arena, const struct location *locat
                                const char *scratch_folder, struct error *error)
 {
     static const struct round ROUND = {{EVENTS_NEEDS}};
-    struct arena *scratch = arena_create();
+    struct arena *scratch = arena_temporary(arena);
     struct job job = {.step_id = EVERY_STEP};
     struct reading reading = {scratch, 1, scratch_folder};
     struct mapper mapper = {.arena = scratch,

@@ -8,9 +8,11 @@ export interface Bar extends Band {
   /** In each column, the last coat that covers half of it shows, or else the one that covers most. */
   coats: readonly (readonly [colour: string, marks: Marks])[];
   shift: number;
+  /** Whether wide marks are set off from each other. */
+  isParted?: boolean;
 }
 
-const FAINTEST = 0.4;
+const FAINTEST = 0.5;
 
 export class BarPainter {
   private readonly sheet = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
@@ -30,11 +32,11 @@ export class BarPainter {
     const [columns, covered] = [new Float32Array(width), new Float32Array(width)];
     const { data } = this.image;
     data.fill(0);
-    bars.forEach(({ coats, shift }, line) => {
+    bars.forEach(({ coats, shift, isParted = false }, line) => {
       covered.fill(0);
       for (const [colour, marks] of coats) {
         const rgb = parseInt(colour.slice(1), 16);
-        cover(marks, scene.view.start - shift, nsPerPixel(scene) / scale, columns);
+        cover(marks, scene.view.start - shift, nsPerPixel(scene) / scale, isParted, columns);
         for (let x = 0, place = line * width * 4; x < width; x++, place += 4) {
           const share = at(columns, x);
           if (share < 0.5 && share <= at(covered, x)) continue;

@@ -1,6 +1,6 @@
 // What the reader has chosen, and the scene that follows from it and from the page's filter.
 import { OP_CLASSES } from "../core/classes";
-import { filter } from "../core/filter";
+import { type Filter, filter } from "../core/filter";
 import { Store } from "../core/store";
 import { canOpen, entries, isEmbedded, openable } from "./catalog";
 import { layOut } from "./layout";
@@ -44,15 +44,16 @@ function asked([first]: readonly RankTimeline[]): { evidence?: Span; view?: Span
 }
 
 /** What the reader last looked at lasts until the filter points to another time. */
-let last: { view: Span; pointer: string } | undefined;
-
-function pointer(): string {
-  const { moment, step } = filter.value;
-  return [moment?.rank, moment?.startNs, moment?.endNs, step].join();
-}
+let last: { view: Span; under: Filter } | undefined;
 
 export function remember({ view, extent }: Scene): void {
-  last = view.start <= extent.start && view.end >= extent.end ? undefined : { view, pointer: pointer() };
+  last = view.start <= extent.start && view.end >= extent.end ? undefined : { view, under: filter.value };
+}
+
+/** A second click on the same evidence gives a new moment, and so leads back to it. */
+function remembered(): Span | undefined {
+  const { moment, step } = filter.value;
+  return last && last.under.moment === moment && last.under.step === step ? last.view : undefined;
 }
 
 export function sceneOf(ranks: readonly RankTimeline[], isFresh = false): Scene {
@@ -66,7 +67,7 @@ export function sceneOf(ranks: readonly RankTimeline[], isFresh = false): Scene 
     order,
     classes: filter.value.classes ?? OP_CLASSES,
     extent,
-    view: within(!isFresh && last?.pointer === pointer() ? last.view : view, extent),
+    view: within((isFresh ? undefined : remembered()) ?? view, extent),
     evidence,
     focus: undefined,
     width: 0,

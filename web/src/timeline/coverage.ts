@@ -7,7 +7,13 @@ const TRACE = 1e-6;
 const PARTED = { event: 5, bundle: 40 };
 
 /** Fills `columns` with 0 for nothing, up to 1 and more for all. The first starts at `start`. */
-export function cover(marks: Marks, start: number, nsPerColumn: number, columns: Float32Array): void {
+export function cover(
+  marks: Marks,
+  start: number,
+  nsPerColumn: number,
+  isParted: boolean,
+  columns: Float32Array,
+): void {
   const width = columns.length;
   const end = start + width * nsPerColumn;
   columns.fill(0);
@@ -18,8 +24,8 @@ export function cover(marks: Marks, start: number, nsPerColumn: number, columns:
     const first = Math.floor(left);
     if (right - left >= 1 || first < 0) {
       const density = busyIn(marks, i) / (at(marks.end, i) - at(marks.start, i)) || TRACE;
-      const isParted = right - left >= (density < 1 ? PARTED.bundle : PARTED.event);
-      const last = Math.min(Math.round(right) - Number(isParted), width);
+      const hasGap = isParted && right - left >= (density < 1 ? PARTED.bundle : PARTED.event);
+      const last = Math.min(Math.round(right) - Number(hasGap), width);
       for (let x = Math.max(Math.round(left), solidTo); x < last; x++) columns[x] = at(columns, x) + density;
       if (density >= 1) solidTo = Math.max(solidTo, last);
       i++;

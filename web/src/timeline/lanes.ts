@@ -13,6 +13,14 @@ export function isOnHost({ layer }: Row): boolean {
   return layer !== "task" && layer !== "collective" && layer !== "transfer";
 }
 
+export const SECTIONS = ["device", "host", "range"] as const;
+
+/** Marks and Python's functions last longest and say least, so they are listed apart. */
+export function sectionOf(row: Row): (typeof SECTIONS)[number] {
+  if (row.layer === "mark" || row.layer === "python" || row.name === "MSTX") return "range";
+  return isOnHost(row) ? "host" : "device";
+}
+
 /** Ranges that only lie around the work, and tasks that only wait, are in no lane: they would hide the gaps. */
 export function laneOf(row: Row): Lane | undefined {
   if (isOnHost(row)) return row.layer === "framework" || row.layer === "cann" ? "host" : undefined;
@@ -36,4 +44,9 @@ export function coatsOf(window: TimeWindow): Coats {
   };
   known.set(window, coats);
   return coats;
+}
+
+/** An empty lane is idle only if the profile has events of its kind at all. */
+export function isRecorded(window: TimeWindow, lane: Lane): boolean {
+  return coatsOf(window)[lane].length > 0;
 }

@@ -1,5 +1,5 @@
 // Where everything lies on the canvas, in CSS pixels: the ruler, the steps and the lanes stay; the rows scroll.
-import { isOnHost, type Lane, LANES } from "./lanes";
+import { type Lane, LANES, sectionOf, SECTIONS } from "./lanes";
 import type { Line } from "./lines";
 
 export const RULER = 24;
@@ -26,7 +26,7 @@ export interface LineBand extends Band {
 
 export interface Layout {
   lanes: LaneBand[];
-  headings: (Band & { side: "host" | "device"; count: number })[];
+  headings: (Band & { section: (typeof SECTIONS)[number]; count: number })[];
   lines: LineBand[];
   listTop: number;
   listHeight: number;
@@ -39,10 +39,10 @@ export function layOut(lines: readonly Line[], rankCount: number): Layout {
     layout.listTop += LANES.length * LANE + (slot + 1 < rankCount ? RANK_GAP : RANK_GAP / 2);
   }
   const height = rankCount > 1 ? 32 : 22;
-  for (const side of ["device", "host"] as const) {
-    const own = lines.filter((line) => isOnHost(line.model) === (side === "host"));
+  for (const section of SECTIONS) {
+    const own = lines.filter((line) => sectionOf(line.model) === section);
     if (!own.length) continue;
-    layout.headings.push({ side, count: own.length, top: layout.listHeight, height: HEADING });
+    layout.headings.push({ section, count: own.length, top: layout.listHeight, height: HEADING });
     layout.lines.push(...own.map((line, i) => ({ line, top: layout.listHeight + HEADING + i * height, height })));
     layout.listHeight += HEADING + own.length * height;
   }

@@ -36,7 +36,7 @@ export function figureText(row: Row | undefined, order: Order): string {
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** The device's come first. They are sorted by the first rank's figures, and then by the second's. */
+/** They are sorted by the first rank's figures, and then by the second's. */
 export function linesOf(ranks: readonly RankTimeline[], order: Order, side: Side, { classes, operator }: Filter) {
   const models = new Map([...ranks].reverse().flatMap((rank) => [...rank.whole.rows]));
   const isShown = (row: Row) =>
@@ -48,11 +48,5 @@ export function linesOf(ranks: readonly RankTimeline[], order: Order, side: Side
   return [...models.values()]
     .filter(isShown)
     .map((model): Line => ({ model, rows: ranks.map((rank) => rank.whole.rows.get(model.key)) }))
-    .sort(
-      (a, b) =>
-        Number(isOnHost(a.model)) - Number(isOnHost(b.model)) ||
-        by(a, b, 0) ||
-        by(a, b, 1) ||
-        collator.compare(nameOf(a.model), nameOf(b.model)),
-    );
+    .sort((a, b) => by(a, b, 0) || by(a, b, 1) || collator.compare(nameOf(a.model), nameOf(b.model)));
 }

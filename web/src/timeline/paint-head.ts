@@ -1,7 +1,7 @@
 // The part of the canvas that does not scroll: the ruler, the steps, and each rank's lanes.
 import type { Bar, BarPainter } from "./bars";
 import { roleOf } from "./roles";
-import { coatsOf } from "./lanes";
+import { coatsOf, isRecorded } from "./lanes";
 import { RULER, STEPS } from "./layout";
 import type { Pen } from "./pen";
 import { gutterOf, nsPerPixel, type Scene, sourceOf, xOf } from "./scene";
@@ -45,6 +45,8 @@ export function paintLanes(pen: Pen, painter: BarPainter, scene: Scene): void {
     const rank = scene.ranks[slot]?.rank ?? 0;
     pen.box(colours.raised, gutter, top + 1, scene.width - gutter, height - 2, 0.6);
     pen.text(say(lane), gutter - 10, top + height / 2, { colour: colours.muted, size: 11, align: "right" });
+    if (!isRecorded(window, lane))
+      pen.text(say("notRecorded"), gutter + 6, top + height / 2, { colour: colours.muted, size: 10.5 });
     const role = roleOf(rank);
     if (lane === "host") pen.text(say("rank", rank), 10, top + height / 2 + 2, { size: 13, isBold: true });
     if (lane === "device" && role) {

@@ -13,6 +13,8 @@ import { layerName, say } from "./words";
 const LABELLED_PIXELS = 52;
 const FIGURE_PIXELS = 62;
 const LAYER_PIXELS = 66;
+/** A narrower one has room only for the names. */
+const WIDE_GUTTER = 220;
 
 type RowBar = Bar & { row: Row };
 
@@ -20,7 +22,9 @@ function barsOf(pen: Pen, scene: Scene, band: LineBand): RowBar[] {
   return scene.ranks.flatMap((_, slot): RowBar[] => {
     const { window, shift } = sourceOf(scene, slot);
     const row = band.line.rows[slot] && window.rows.get(band.line.model.key);
-    return row ? [{ ...barOf(band, slot), row, shift, coats: [[pen.colours[row.class], row.marks]] }] : [];
+    return row
+      ? [{ ...barOf(band, slot), row, shift, isParted: true, coats: [[pen.colours[row.class], row.marks]] }]
+      : [];
   });
 }
 
@@ -31,7 +35,8 @@ function paintName(pen: Pen, scene: Scene, band: LineBand, isRunning: boolean): 
   const middle = band.top + band.height / 2;
   const isPair = rows.length > 1;
   const rankPixels = isPair ? 10 + 7 * Math.max(...scene.ranks.map(({ rank }) => String(rank).length)) : 0;
-  const right = gutter - 10 - rankPixels - FIGURE_PIXELS;
+  const hasFigure = gutter >= WIDE_GUTTER;
+  const right = gutter - 10 - rankPixels - (hasFigure ? FIGURE_PIXELS : 0);
   const hasLayer = !isPair && gutter > 280;
   const room = right - 24 - (hasLayer ? LAYER_PIXELS : 0);
   const small = { colour: colours.muted, size: 10.5, align: "right" } as const;
@@ -43,7 +48,7 @@ function paintName(pen: Pen, scene: Scene, band: LineBand, isRunning: boolean): 
   rows.forEach((row, slot) => {
     const { top, height } = barOf(band, slot);
     const style = { ...small, size: 11, colour: slot ? colours.muted : colours.text };
-    pen.text(figureText(row, scene.order), gutter - 10 - rankPixels, top + height / 2, style);
+    if (hasFigure) pen.text(figureText(row, scene.order), gutter - 10 - rankPixels, top + height / 2, style);
     if (isPair) pen.text(String(scene.ranks[slot]?.rank), gutter - 8, top + height / 2, { ...small, size: 10 });
   });
 }
@@ -71,8 +76,9 @@ function paintHeading(pen: Pen, scene: Scene, { top, height }: Band, title: stri
   const middle = top + height / 2;
   const figure = say(scene.order === "name" ? "total" : scene.order);
   pen.box(colours.raised, 0, top, scene.width, height);
-  pen.text(title, 10, middle, { isBold: true, room: gutterOf(scene) - 70 });
-  pen.text(figure, gutterOf(scene) - 10, middle, { colour: colours.muted, size: 11, align: "right" });
+  pen.text(title, 10, middle, { isBold: true });
+  if (gutterOf(scene) >= WIDE_GUTTER)
+    pen.text(figure, gutterOf(scene) - 10, middle, { colour: colours.muted, size: 11, align: "right" });
 }
 
 function outlineHit(pen: Pen, scene: Scene, bands: readonly LineBand[]): void {
@@ -109,6 +115,6 @@ export function paintList(pen: Pen, painter: BarPainter, scene: Scene): void {
   for (const bar of bars) paintLabels(pen, scene, bar);
   outlineHit(pen, scene, bands);
   for (const heading of layout.headings.filter(isInSight))
-    paintHeading(pen, scene, heading, say(`${heading.side}Rows`, count(heading.count)));
+    paintHeading(pen, scene, heading, say(`${heading.section}Rows`, count(heading.count)));
   if (!layout.lines.length) pen.text(say("noRows"), width / 2, 40, { colour: colours.muted, align: "center" });
 }

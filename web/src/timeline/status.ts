@@ -2,7 +2,7 @@
 import { duration, count, ranges } from "../core/format";
 import { served } from "../serve/client";
 import { entries, isEmbedded } from "./catalog";
-import { laneOf, LANES } from "./lanes";
+import { isRecorded, laneOf, LANES } from "./lanes";
 import { nameOf } from "./lines";
 import type { RankTimeline } from "./rank";
 import { hitAmong, nsPerPixel, type Scene } from "./scene";
@@ -20,8 +20,8 @@ export function rangeText(scene: Scene): string {
 export function cursorTexts(scene: Scene): string[] {
   const { cursor } = scene;
   if (cursor === undefined) return [];
-  return scene.ranks.map(({ rank }, slot) => {
-    const lanes = LANES.map((lane) => {
+  return scene.ranks.map(({ rank, whole }, slot) => {
+    const lanes = LANES.filter((lane) => isRecorded(whole, lane)).map((lane) => {
       const hit = hitAmong(scene, slot, (row) => laneOf(row) === lane, cursor, 0);
       const name = !hit ? say("idle") : nameOf(hit.row) + (eventsIn(hit.row, hit.index) > 1 ? say("inBundle") : "");
       return say("labelled", say(lane), name);

@@ -50,6 +50,8 @@ export const say = phrases({
   step: ["Step {0}", "Step {0}"],
   deviceRows: ["Device operators ({0})", "设备算子（{0}）"],
   hostRows: ["Host operators ({0})", "主机算子（{0}）"],
+  rangeRows: ["Ranges ({0})", "区间（{0}）"],
+  notRecorded: ["none in the profile", "性能数据中没有记录"],
   rest: ["All other operators", "其余算子"],
   noRows: ["No operator matches the filter.", "没有符合筛选条件的算子。"],
   evidence: ["Evidence", "证据"],
@@ -136,6 +138,13 @@ export const HELP: readonly Definition[] = [
       "Host: framework operators and CANN calls. Device: kernels and copies. Communication: collectives, sends and " +
         "receives, with their waiting. A gap is idle time.",
       "主机：框架算子和 CANN 调用。设备：kernel 和拷贝。通信：集合通信与点对点收发，含其等待时间。空白即空闲。",
+    ],
+  },
+  {
+    term: ["Ranges", "区间"],
+    meaning: [
+      "Python's functions and the program's own marks. They lie around the operators, and are in no lane.",
+      "Python 函数和程序自己的打点。它们包在算子之外，不计入任何泳道。",
     ],
   },
   {
