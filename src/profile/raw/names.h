@@ -1,6 +1,8 @@
 /* A capture's strings, each with a number as in STRING_IDS, and the dictionaries that records refer to them by. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "profile/raw/enums.h"
 #include "profile/raw/lookup.h"
 #include "profile/raw/slices.h"
@@ -30,5 +32,5 @@ name_id name_of_enum(struct raw_names *names, const struct enum_item *items, uin
 
 static inline const struct text *name_text(const struct raw_names *names, name_id name)
 {
-    return names->texts[name];
+    return atomic_load(&names->texts)[name]; /* GCC 12 reads an atomic that is subscripted as a plain pointer */
 }
