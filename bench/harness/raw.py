@@ -30,7 +30,7 @@ _SIMULATED = {"raw-devices": Job(ranks=1, devices=4, steps=10, layers=500), "raw
 
 
 def _captures(setup: Setup, name: str) -> Path:
-    """A folder of PROF_ folders: simulated, or a real capture enlarged to a million API records, or ten for NAME-10x."""
+    """A folder of PROF_ folders: simulated, or a real capture enlarged to a million API records (NAME-10x: ten)."""
     folder = setup.scratch / name
     if setup.data and (setup.data / name).is_dir():
         return setup.data / name
@@ -155,7 +155,8 @@ class FromRaw:
 
     method = (
         "A mode on raw ranks, beside msprof's `export db` of each rank in turn and then the peer's mode. The peers run "
-        "once, and one export serves all the modes; our time is the median and the range. The table of each rank's results must agree."
+        "once, and one export serves all the modes; our time is the median and the range. The table of each rank's "
+        "results must agree."
     )
 
     @property

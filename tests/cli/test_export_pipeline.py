@@ -29,7 +29,9 @@ def test_folders_that_share_threads_and_memory_get_the_same_bytes(tool, long_job
     contents = []
     for number, (jobs, memory) in enumerate(((1, "4G"), (2, "4G"), (7, "4G"), (7, "64M"), (3, "1M"))):
         output = tmp_path / str(number)
-        run = tool.run("export", "-d", long_job, "-o", output, "--jobs", jobs, "--memory", memory, "--scratch", tmp_path)
+        run = tool.run(
+            "export", "-d", long_job, "-o", output, "--jobs", jobs, "--memory", memory, "--scratch", tmp_path
+        )
         contents.append((run.stderr, [path.read_bytes() for path in files_in(output)]))
     assert len(contents[0][1]) >= 2 * 8
     assert [content == contents[0] for content in contents] == [True] * 5

@@ -65,7 +65,7 @@ static bool begin(struct flow *flow, struct error *error)
     (void)error;
     struct trial *trial = (struct trial *)flow;
     bool is_alone = ++trial->totals->open_count == 1;
-    uint64_t held_bytes = trial->totals->held_bytes += flow->memory_bytes;
+    uint64_t held_bytes = atomic_fetch_add(&trial->totals->held_bytes, flow->memory_bytes) + flow->memory_bytes;
     trial->totals->mistakes += held_bytes > BUDGET_BYTES && !(is_alone && held_bytes == flow->memory_bytes);
     for (size_t i = 0; i < STAGES; i++)
         flow_add(flow, trial->stages[i]);
