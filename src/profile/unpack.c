@@ -14,14 +14,14 @@
 #include "base/dynlib.h"
 #include "base/interrupt.h"
 #include "base/quote.h"
+#include "profile/compressed.h"
 
 /* clang-format off */
-#define FUNCTIONS(X)                                                                                                  \
-    X(archive_read_new) X(archive_read_free) X(archive_read_support_filter_gzip) X(archive_read_support_filter_zstd)  \
-    X(archive_read_support_filter_xz) X(archive_read_support_filter_bzip2) X(archive_read_support_format_zip)         \
-    X(archive_read_support_format_tar) X(archive_read_open_filename) X(archive_read_next_header) X(archive_read_data) \
-    X(archive_error_string) X(archive_entry_pathname) X(archive_entry_hardlink) X(archive_entry_filetype)             \
-    X(archive_entry_size) X(archive_entry_mtime)
+#define FUNCTIONS(X)                                                                                                 \
+    X(archive_read_new) X(archive_read_free) X(archive_read_support_filter_gzip) X(archive_read_support_format_zip)  \
+    X(archive_read_support_format_tar) X(archive_read_open) X(archive_read_open_filename) X(archive_read_data)       \
+    X(archive_read_next_header) X(archive_error_string) X(archive_entry_pathname) X(archive_entry_hardlink)          \
+    X(archive_entry_filetype) X(archive_entry_size) X(archive_entry_mtime)
 /* clang-format on */
 
 enum { MOST_MEMBERS = 1000000, MOST_GROWTH = 500, BLOCK_BYTES = 256 << 10, SMALL_BYTES = 16 << 20 };
@@ -34,7 +34,10 @@ struct unpacker {
     struct arena *arena;
     const char *path, *folder;
     struct archive *archive;
-    char *block;
+    struct compressed *stream;   /* NULL unless the archive is compressed as a whole */
+    struct error stream_failure; /* which libarchive would pass on in vaguer words */
+    bool has_stream_failed;
+    char *block, *stream_block;
     uint64_t bytes, most_bytes, free_bytes;
     size_t left_out;
 };
@@ -55,9 +58,16 @@ bool path_is_archive(const char *path)
 
 static bool library_failed(const struct unpacker *self, struct error *error)
 {
+    if (self->has_stream_failed) {
+        *error = self->stream_failure;
+        return false;
+    }
     const char *message = self->lib.archive_error_string(self->archive);
-    return error_set(error, "%s (is it damaged, or was the copy cut short?)",
-                     utf8_clean(self->arena, message ? message : "it cannot be read", true));
+    message = utf8_clean(self->arena, message ? message : "it cannot be read", true);
+    /* Such as a password, or the Deflate64 that Windows uses for large files. */
+    if (strcasestr(message, "passphrase") || strcasestr(message, "unsupported"))
+        return error_set(error, "%s; unpack it yourself", message);
+    return error_set(error, "%s (is it damaged, or was the copy cut short?)", message);
 }
 
 static bool check_size(const struct unpacker *self, uint64_t more_bytes, struct error *error)
@@ -87,8 +97,9 @@ static const char *place_of(const struct unpacker *self, const char *name, struc
     return arena_printf(self->arena, "%s%s", self->folder, path);
 }
 
-static bool copy_data(struct unpacker *self, int fd, const char *place, struct error *error)
+static bool copy_data(struct unpacker *self, int fd, int64_t declared_bytes, const char *place, struct error *error)
 {
+    int64_t missing_bytes = declared_bytes;
     for (la_ssize_t size; (size = self->lib.archive_read_data(self->archive, self->block, BLOCK_BYTES));) {
         if (size < 0)
             return library_failed(self, error);
@@ -97,8 +108,11 @@ static bool copy_data(struct unpacker *self, int fd, const char *place, struct e
         if (!fd_write(fd, self->block, (size_t)size))
             return error_errno(error, errno, "cannot write %s", utf8_clean(self->arena, place, true));
         self->bytes += (uint64_t)size;
+        missing_bytes -= size;
     }
-    return true;
+    /* libarchive fills a sparse member's holes, but for a last one that starts where a read does. */
+    return missing_bytes <= 0 || !ftruncate(fd, declared_bytes) ||
+           error_errno(error, errno, "cannot write %s", utf8_clean(self->arena, place, true));
 }
 
 static bool write_member(struct unpacker *self, struct archive_entry *entry, const char *place, struct error *error)
@@ -124,7 +138,7 @@ static bool write_member(struct unpacker *self, struct archive_entry *entry, con
     int fd = open(place, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return error_errno(error, errno, "cannot write %s", utf8_clean(self->arena, place, true));
-    bool ok = copy_data(self, fd, place, error);
+    bool ok = copy_data(self, fd, self->lib.archive_entry_size(entry), place, error);
     struct timespec time = {self->lib.archive_entry_mtime(entry)};
     futimens(fd, (struct timespec[]){time, time});
     return (!close(fd) || !ok || error_errno(error, errno, "cannot write %s", place)) && ok;
@@ -152,20 +166,45 @@ static bool walk_members(struct unpacker *self, bool writes, struct error *error
     return true;
 }
 
+static la_ssize_t read_stream(struct archive *archive, void *context, const void **bytes)
+{
+    (void)archive;
+    struct unpacker *self = context;
+    *bytes = self->stream_block;
+    int64_t size = !self->has_stream_failed && interrupt_check(&self->stream_failure)
+                       ? compressed_read(self->stream, self->stream_block, BLOCK_BYTES, &self->stream_failure)
+                       : -1;
+    self->has_stream_failed = size < 0;
+    return size;
+}
+
+/* A tar's end mark comes before the checksum of its compression. */
+static bool check_stream(struct unpacker *self, struct error *error)
+{
+    const void *ignored;
+    for (la_ssize_t size; self->stream && (size = read_stream(NULL, self, &ignored)); self->bytes += (uint64_t)size) {
+        if (size < 0)
+            return library_failed(self, error);
+        if (!check_size(self, (uint64_t)size, error))
+            return false;
+    }
+    return true;
+}
+
 static bool walk(struct unpacker *self, bool writes, struct error *error)
 {
+    if (!compressed_open(self->arena, self->path, &self->stream, error))
+        return false;
     struct archive *archive = self->archive = self->lib.archive_read_new();
     if (!archive)
         fatal("out of memory");
-    self->lib.archive_read_support_filter_gzip(archive);
-    self->lib.archive_read_support_filter_zstd(archive);
-    self->lib.archive_read_support_filter_xz(archive);
-    self->lib.archive_read_support_filter_bzip2(archive);
+    self->lib.archive_read_support_filter_gzip(archive); /* a download may have been compressed once more */
     self->lib.archive_read_support_format_zip(archive);
     self->lib.archive_read_support_format_tar(archive);
-    bool ok = self->lib.archive_read_open_filename(archive, self->path, BLOCK_BYTES) == ARCHIVE_OK
-                  ? walk_members(self, writes, error)
-                  : library_failed(self, error);
+    int status = self->stream ? self->lib.archive_read_open(archive, self, NULL, read_stream, NULL)
+                              : self->lib.archive_read_open_filename(archive, self->path, BLOCK_BYTES);
+    bool ok = status == ARCHIVE_OK ? walk_members(self, writes, error) && check_stream(self, error)
+                                   : library_failed(self, error);
     self->lib.archive_read_free(archive);
     return ok;
 }
@@ -186,6 +225,7 @@ bool archive_unpack(struct arena *arena, const char *path, const char *folder, s
     self.most_bytes = ALWAYS_ALLOWED_BYTES + MOST_GROWTH * (uint64_t)status.st_size;
     self.free_bytes = disk.f_blocks ? (uint64_t)disk.f_bavail * disk.f_frsize : UINT64_MAX;
     self.block = arena_alloc(arena, BLOCK_BYTES, 1);
+    self.stream_block = arena_alloc(arena, BLOCK_BYTES, 1);
 
     /* libarchive gives names in the locale's encoding, and none at all where that cannot hold them. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
