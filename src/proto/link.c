@@ -95,7 +95,15 @@ static bool check_threads(struct error *error)
     return !failure || error_errno(error, failure, "cannot start ZeroMQ's threads (out of memory, or of processes?)");
 }
 
-static struct link *create(struct arena *arena, int type, int64_t most_bytes, struct error *error)
+/* What is sent is bounded by slots and credit, so it needs no high-water mark. */
+static bool open_socket(struct link *link, int type, int64_t most_bytes)
+{
+    return (link->socket = link->api.zmq_socket(link->context, type)) && set_int(link, link->socket, ZMQ_LINGER, 0) &&
+           set_int(link, link->socket, ZMQ_SNDHWM, 0) &&
+           !link->api.zmq_setsockopt(link->socket, ZMQ_MAXMSGSIZE, &most_bytes, sizeof most_bytes);
+}
+
+static struct link *create(struct arena *arena, struct error *error)
 {
     static const char *const NAMES[] = {FUNCTIONS(DYNLIB_NAME) NULL};
     struct link *link = ARENA_NEW(arena, struct link);
@@ -110,11 +118,7 @@ static struct link *create(struct arena *arena, int type, int64_t most_bytes, st
     pthread_mutex_init(&link->lock, NULL);
     link->api.zmq_msg_init(&link->frame);
     arena_defer(arena, destroy, link);
-    /* What is sent is bounded by slots and credit, so it needs no high-water mark. */
-    if (link->wake_fd < 0 || !(link->context = link->api.zmq_ctx_new()) ||
-        !(link->socket = link->api.zmq_socket(link->context, type)) || !set_int(link, link->socket, ZMQ_LINGER, 0) ||
-        !set_int(link, link->socket, ZMQ_SNDHWM, 0) ||
-        link->api.zmq_setsockopt(link->socket, ZMQ_MAXMSGSIZE, &most_bytes, sizeof most_bytes))
+    if (link->wake_fd < 0 || !(link->context = link->api.zmq_ctx_new()))
         return failed(link, "open", "a ZeroMQ socket", error);
     return link;
 }
@@ -158,10 +162,12 @@ struct link *link_listen(struct arena *arena, const char *address, struct ticket
     struct rlimit files; /* each worker takes one */
     if (!getrlimit(RLIMIT_NOFILE, &files))
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    struct link *link = create(arena, ZMQ_ROUTER, MOST_BYTES_TO_COORDINATOR, error);
+    struct link *link = create(arena, error);
     char secret[KEY_CHARS + 1];
     if (!link)
         return NULL;
+    if (!open_socket(link, ZMQ_ROUTER, MOST_BYTES_TO_COORDINATOR))
+        return failed(link, "open", "a ZeroMQ socket", error);
     if (link->api.zmq_curve_keypair(ticket->server_public, secret) ||
         link->api.zmq_curve_keypair(ticket->worker_public, ticket->worker_secret) ||
         !link->api.zmq_z85_decode(link->worker_key, ticket->worker_public))
@@ -176,19 +182,33 @@ struct link *link_listen(struct arena *arena, const char *address, struct ticket
     return link;
 }
 
-struct link *link_connect(struct arena *arena, const struct ticket *ticket, struct error *error)
+static struct link *dial(struct link *link, const struct ticket *ticket, struct error *error)
 {
-    struct link *link = create(arena, ZMQ_DEALER, MOST_BYTES_TO_WORKER, error);
-    if (!link)
-        return NULL;
+    if (!open_socket(link, ZMQ_DEALER, MOST_BYTES_TO_WORKER))
+        return failed(link, "open", "a ZeroMQ socket", error);
     if (!set_key(link, ZMQ_CURVE_SERVERKEY, ticket->server_public) ||
         !set_key(link, ZMQ_CURVE_PUBLICKEY, ticket->worker_public) ||
         !set_key(link, ZMQ_CURVE_SECRETKEY, ticket->worker_secret))
         return failed(link, "use the key for", ticket->address, error);
     if (!set_int(link, link->socket, ZMQ_RECONNECT_IVL, RECONNECT_MS) ||
-        link->api.zmq_connect(link->socket, arena_printf(arena, "tcp://%s", ticket->address)))
+        link->api.zmq_connect(link->socket, arena_printf(link->outgoing, "tcp://%s", ticket->address)))
         return failed(link, "connect to", ticket->address, error);
     return link;
+}
+
+struct link *link_connect(struct arena *arena, const struct ticket *ticket, struct error *error)
+{
+    struct link *link = create(arena, error);
+    return link ? dial(link, ticket, error) : NULL;
+}
+
+bool link_reconnect(struct link *link, const struct ticket *ticket, struct error *error)
+{
+    pthread_mutex_lock(&link->lock);
+    link->api.zmq_close(link->socket);
+    bool ok = dial(link, ticket, error) != NULL;
+    pthread_mutex_unlock(&link->lock);
+    return ok;
 }
 
 static bool has_input(struct link *link, void *socket)

@@ -10,8 +10,11 @@ struct link;
 /* Makes the run's keys, and listens at HOST:PORT. The host may be an interface or *, and port 0 is any free one.
  * Links are closed with their arena. */
 struct link *link_listen(struct arena *arena, const char *address, struct ticket *ticket, struct error *error);
-/* Connects in the background, and again whenever the connection breaks. */
+/* Connects in the background, and again whenever the connection breaks. But after a byte that fits neither ZeroMQ's
+ * protocol nor the encryption, libzmq gives up for good, and link_send fails from then on. */
 struct link *link_connect(struct arena *arena, const struct ticket *ticket, struct error *error);
+/* Starts over, and drops what is under way. Only from the thread that receives. */
+bool link_reconnect(struct link *link, const struct ticket *ticket, struct error *error);
 
 /* A connection. A worker that connects again has another. Workers ignore it. */
 typedef uint32_t route;

@@ -6,7 +6,7 @@
 #include "base/machine.h"
 #include "worker/crew.h"
 
-enum { MS_NS = 1000000, POLL_MS = 100, FAREWELL_MS = 500 };
+enum { MS_NS = 1000000, POLL_MS = 100, FAREWELL_MS = 500, LEAST_REDIAL_MS = 1000 };
 
 enum ending { GOES_ON, ENDS_WELL, ENDS_BADLY, ENDS_FOR_A_NEW_KEY };
 
@@ -16,7 +16,7 @@ struct session {
     struct ticket ticket;
     struct link *link;
     struct crew *crew;
-    int64_t number, timeout_ns, heard_ns, spoke_ns;
+    int64_t number, timeout_ns, heard_ns, spoke_ns, dialled_ns;
     bool was_welcomed;
 };
 
@@ -91,6 +91,20 @@ static enum ending take_message(struct session *session, const struct message *m
     return GOES_ON;
 }
 
+/* libzmq would never mend a link that it has given up, and waits 30 s for a handshake that has stalled. */
+static bool mend_link(struct session *session, bool is_broken, int64_t now_ns, struct error *error)
+{
+    int64_t age_ns = now_ns - session->dialled_ns;
+    bool is_unanswered = session->heard_ns <= session->dialled_ns && age_ns > session->timeout_ns / 3;
+    if ((!is_broken && !is_unanswered) || age_ns < (int64_t)LEAST_REDIAL_MS * MS_NS)
+        return true;
+    session->dialled_ns = now_ns;
+    if (!link_reconnect(session->link, &session->ticket, error))
+        return false;
+    say_hello(session);
+    return true;
+}
+
 static enum ending keep_time(struct session *session, struct error *error)
 {
     int64_t now_ns = clock_monotonic_ns();
@@ -107,7 +121,9 @@ static enum ending keep_time(struct session *session, struct error *error)
     if (now_ns - session->spoke_ns < heartbeat_interval_ns(session->was_welcomed ? session->timeout_ns : 0))
         return GOES_ON;
     session->spoke_ns = now_ns;
-    link_send(session->link, 0, &(struct message){SAY_HEARTBEAT, session->number});
+    bool is_sent = link_send(session->link, 0, &(struct message){SAY_HEARTBEAT, session->number});
+    if (!mend_link(session, !is_sent, now_ns, error))
+        return ENDS_BADLY;
     return has_new_ticket(session) ? ENDS_FOR_A_NEW_KEY : GOES_ON;
 }
 
@@ -115,7 +131,7 @@ static enum ending serve(struct session *session, struct error *error)
 {
     enum ending ending = GOES_ON;
     say_hello(session);
-    session->spoke_ns = clock_monotonic_ns();
+    session->spoke_ns = session->dialled_ns = clock_monotonic_ns();
     while (ending == GOES_ON) {
         struct message message;
         route from;

@@ -73,6 +73,24 @@ def test_a_link_may_drop_and_return(tool, profiles):
         assert worker.wait(TIMEOUT_S) == 0
 
 
+@pytest.mark.threads
+@pytest.mark.parametrize("sound_bytes", [100, 2000], ids=["in the handshake", "among the shards"])
+def test_a_worker_connects_again_after_a_byte_that_it_cannot_decrypt(tool, profiles, sound_bytes):
+    coordinator = Coordinator(tool, profiles, MODES, *TIGHT)
+    with Relay(coordinator.address, spoil_after=sound_bytes) as relay:
+        coordinator.worker("--connect", relay.address)
+        assert_identical(tool.analyze(profiles, MODES), coordinator.finish())
+        assert relay.connections >= 2
+
+
+@pytest.mark.slow
+def test_a_worker_does_not_wait_out_a_handshake_that_has_stalled(tool, profiles):
+    coordinator = Coordinator(tool, profiles, "hccl_sum")
+    with Relay(coordinator.address, ignores_first=True) as relay:
+        coordinator.worker("--connect", relay.address, "--worker_timeout", 15)  # libzmq would wait for 30 s
+        assert_identical(tool.analyze(profiles, "hccl_sum"), coordinator.finish())
+
+
 def test_after_a_killed_coordinator_its_workers_exit_and_a_rerun_resumes(tool, profiles, tmp_path):
     modes, cache = "hccl_sum,cann_api_sum", ("--cache_dir", tmp_path / "cache")
     whole = tool.analyze(profiles, modes, "--json")

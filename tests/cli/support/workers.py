@@ -11,6 +11,8 @@ from typing import Any
 
 from .tool import COMPLETE, TIMEOUT_S, Analysis, Argument, Tool
 
+READ_BYTES = 4096
+
 
 def wait_until(condition: Callable[[], object], what: str) -> None:
     end = time.monotonic() + TIMEOUT_S
@@ -50,10 +52,17 @@ class Coordinator:
 
 
 class Relay:
-    """Passes a worker's bytes on until it has sent `stall_after`, which leaves it in the middle of a shard."""
+    """Passes a worker's bytes on until it has sent `stall_after`, which leaves it in the middle of a shard.
 
-    def __init__(self, target: str, stall_after: int) -> None:
+    With `spoil_after`, it changes one of the coordinator's bytes once it has passed that many. With `ignores_first`,
+    the first connection is accepted and never answered.
+    """
+
+    def __init__(
+        self, target: str, stall_after: int = 1 << 60, *, spoil_after: int | None = None, ignores_first: bool = False
+    ) -> None:
         host, port = target.rsplit(":", 1)
+        self._sound_left, self._ignores_first, self.connections = spoil_after, ignores_first, 0
         self._target, self._left = (host, int(port)), stall_after
         self._server = socket.create_server(("127.0.0.1", 0))
         self._sockets: list[socket.socket] = []
@@ -87,19 +96,32 @@ class Relay:
             while True:
                 worker = self._server.accept()[0]
                 self._sockets.append(worker)
+                self.connections += 1
+                if self._ignores_first and self.connections == 1:
+                    continue
                 coordinator = socket.create_connection(self._target)
                 self._sockets.append(coordinator)
                 for ends in ((worker, coordinator, True), (coordinator, worker, False)):
                     ends[1].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     threading.Thread(target=self._pump, args=ends, daemon=True).start()
 
+    def _spoil(self, data: bytes) -> bytes:
+        """A short read ends with a frame's last byte, which is encrypted."""
+        if self._sound_left is None:
+            return data
+        self._sound_left -= len(data)
+        if self._sound_left >= 0 or len(data) == READ_BYTES:
+            return data
+        self._sound_left = None
+        return data[:-1] + bytes([data[-1] ^ 1])
+
     def _pump(self, source: socket.socket, sink: socket.socket, is_counted: bool) -> None:
         with suppress(OSError):
-            while data := source.recv(4096):
+            while data := source.recv(READ_BYTES):
                 self._left -= len(data) * is_counted
                 if is_counted and self._left < 0:
                     self._stalled.set()
                     self._resumed.wait()
-                sink.sendall(data)
+                sink.sendall(data if is_counted else self._spoil(data))
         with suppress(OSError):
             sink.shutdown(socket.SHUT_RDWR)
