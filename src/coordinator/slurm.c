@@ -143,6 +143,11 @@ bool slurm_allocate(struct arena *arena, const struct slurm_request *request, st
     add_option(arena, &words, "partition", request->partition);
     add_option(arena, &words, "account", request->account);
     add_option(arena, &words, "time", request->time);
+    /* salloc exits with 0 if its command dies of SIGHUP, SIGINT, SIGQUIT or SIGKILL. A shell that outlives the signal
+     * turns that death into an exit code. */
+    static const char *const SHELL[] = {"/bin/sh", "-c", "trap : HUP INT QUIT TERM; \"$0\" \"$@\"; exit $?"};
+    for (size_t i = 0; i < COUNT_OF(SHELL); i++)
+        ARENA_PUSH(arena, words.items, words.count, SHELL[i]);
     for (size_t i = 0; i <= command.count; i++)
         ARENA_PUSH(arena, words.items, words.count, i < command.count ? command.items[i] : NULL);
     execvp(words.items[0], (char *const *)words.items);

@@ -82,26 +82,29 @@ def test_slurm_from_the_login_node_and_under_sbatch(slurm, assert_as_one_process
     log = slurm(f"""
         for mode in {" ".join(MODES)}; do
             $MSPROF_CLUSTER -d $PROFILES -m $mode -o login-$mode --no_cache \\
-                --slurm --nodes 3 --partition main --time 7 --jobs 2 --interface br0
+                --slurm --nodes 3 --partition main --account lab --time 7 --jobs 2 --interface br0
             sbatch --nodes 3 $DEPLOY/workers.sbatch -d $PROFILES -m $mode -o batch-$mode --no_cache
         done
         await no_jobs
         scontrol --oneliner show job 1
     """)
     assert_as_one_process("login", "batch")
-    assert all(fact in log for fact in ("TimeLimit=00:07:00", "NumNodes=3", "NumCPUs=6", "JobState=COMPLETED"))
+    facts = ("Account=lab", "TimeLimit=00:07:00", "NumNodes=3", "NumCPUs=6", "JobState=COMPLETED")
+    assert all(fact in log for fact in facts)
     assert "warning" not in log
 
 
 def test_a_chain_of_job_arrays(slurm, assert_as_one_process):
     log = slurm(f"""
         for mode in {" ".join(MODES)}; do
-            sbatch $DEPLOY/array.sbatch 3 parts-$mode -d $PROFILES -m $mode -o array-$mode --no_cache
+            sbatch --account lab $DEPLOY/array.sbatch 3 parts-$mode -d $PROFILES -m $mode -o array-$mode --no_cache
         done
         await no_jobs
+        echo "accounts:" $(squeue -h --states all --format %a | sort -u) .
     """)
     assert_as_one_process("array")
     assert log.count("submitted the maps") == 1 + 3
+    assert "accounts: lab ." in log
 
 
 def test_node_local_data_after_training_and_beside_it(slurm, assert_as_one_process, simulated, tmp_path):
@@ -223,3 +226,39 @@ def test_the_scrontab_entrys_job_and_nightly_with_an_allocation_of_its_own(slurm
     """)
     assert "NumNodes=2" in log
     assert [run["status"] for run in site.history()["runs"]] == ["complete"] * 2
+
+
+def test_a_coordinator_that_a_signal_ends_is_no_success_under_salloc(slurm, tmp_path):
+    example_recipe(tmp_path, 'mkdir("started", 0700); sleep(600);')
+    log = slurm("""
+        set -m # or a job in the background would ignore SIGINT
+        for signal in KILL INT HUP; do
+            $MSPROF_CLUSTER -d $PROFILES -m ./gaps.so -o out --slurm --nodes 1 &
+            await test -e started
+            kill -$signal $(pgrep -f "^[^ ]*msprof-cluster -d")
+            wait $! || echo "$signal gave $?"
+            await no_jobs
+            rmdir started
+        done
+    """)
+    assert all(line in log for line in ("KILL gave 137", "INT gave 130", "HUP gave 129"))
+
+
+def test_the_time_limit_stops_everything(slurm, tmp_path):
+    """No limit is under a minute, so the jobs' ends are moved. Slurm looks at them every 30 s."""
+    example_recipe(tmp_path, 'mkdir(getenv("SLURM_JOB_ID"), 0700); sleep(600);')
+    log = slurm("""
+        $MSPROF_CLUSTER -d $PROFILES -m ./gaps.so -o login --slurm --nodes 3 --time 10 &
+        await test -e 1
+        sbatch --nodes 3 --time 10 $DEPLOY/workers.sbatch -d $PROFILES -m ./gaps.so -o batch
+        await test -e 2
+        for job in 1 2; do scontrol update JobId=$job EndTime=now+2; done
+        wait $! || echo "stopped"
+        await no_jobs
+        none_left() { ! pgrep -x "msprof-cluster|srun"; }
+        await none_left
+        echo "states:" $(squeue -h --states all --format %T)
+    """)
+    assert "stopped" in log
+    assert "states: TIMEOUT TIMEOUT" in log
+    assert not any(Output(tmp_path / way).database.exists() for way in ("login", "batch"))

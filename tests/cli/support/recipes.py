@@ -31,7 +31,7 @@ def example_recipe(folder: Path, first_statement: str = "") -> Path:
     (source,) = EXAMPLES.rglob("stream_gaps.c")
     start = "static bool map(struct mapper *mapper)\n{\n"
     assert start in source.read_text()
-    headers = "".join(f"#include <{name}.h>\n" for name in ("signal", "sys/stat", "unistd"))
+    headers = "".join(f"#include <{name}.h>\n" for name in ("signal", "stdlib", "sys/stat", "unistd"))
     folder.mkdir(exist_ok=True)
     (folder / "gaps.c").write_text(headers + source.read_text().replace(start, f"{start}    {first_statement}\n"))
     return compile_recipe(folder / "gaps.c", folder / "gaps.so")
