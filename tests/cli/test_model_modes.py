@@ -189,7 +189,7 @@ def test_gpu_time_outside_the_known_modules_is_reported(tool, layers):
 
 
 def test_a_bad_baseline_or_threshold_is_named(tool, layers):
-    assert "--baseline_profiling_path" in tool.analyze(layers, "calibrate_npu_gpu", expect=FAILED).stderr
+    assert "--baseline_profiling_path" in tool.analyze(layers, "calibrate_npu_gpu", expect=USAGE).stderr
     assert "from 0 to 1" in calibrate(tool, layers, "--fuzzy_threshold", "80", expect=USAGE).stderr
     alter(layers.parent / "gpu.sqlite", "DROP TABLE NVTX_EVENTS")
     assert "NVTX_EVENTS" in calibrate(tool, layers, expect=FAILED).stderr

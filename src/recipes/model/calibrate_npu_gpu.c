@@ -40,8 +40,6 @@ static bool read_baseline(struct reducer *reducer)
     double threshold = settings_real(reducer->flags, "fuzzy_threshold");
     if (!(threshold >= 0 && threshold <= 1))
         return error_set_kind(reducer->error, ERROR_USAGE, "--fuzzy_threshold must be from 0 to 1");
-    if (!path)
-        return reduce_lacks(reducer, "it needs a GPU profile: give --baseline_profiling_path FILE");
     struct arena *scratch = arena_create();
     struct nsight profile;
     bool ok = nsight_read(scratch, path, reducer->scratch_folder, &profile, reducer->error);
@@ -171,6 +169,7 @@ const struct recipe calibrate_npu_gpu_recipe = {
     .version = 1,
     .folder = "CalibrateNpuGpu",
     .flags = FLAGS,
+    .side_input = "baseline_profiling_path",
     .results = {&MATCHES},
     .rounds = {{.reduce = read_baseline}, {{LAUNCH_NEEDS}, map, reduce}},
 };
