@@ -1,9 +1,9 @@
 #include "profile/chip.h"
 
-#include <jansson.h>
 #include <string.h>
 
 #include "base/number.h"
+#include "profile/info_file.h"
 
 static bool is_numbered(const char *name, const char *prefix)
 {
@@ -48,16 +48,13 @@ static double number_in(const json_t *object, const char *key)
 
 bool chip_read(struct arena *arena, const struct location *location, struct chip *chip, struct error *error)
 {
-    enum { MOST_BYTES = 16 << 20 };
     const char *path = chip_file(arena, location);
     if (!path)
         return error_set_kind(error, ERROR_LACKING,
                               "the chip's peak is not known: there is no PROF_*/device_N/info.json.N");
-    size_t size;
-    const char *bytes = file_read(arena, path, MOST_BYTES, &size, error);
-    if (!bytes)
-        return false;
-    json_t *info = json_loadb(bytes, size, 0, NULL);
+    json_t *info = info_file_load(path, error);
+    if (!info)
+        return error_prefix(error, "the chip's peak is not known");
     const json_t *device = json_array_get(json_object_get(info, "DeviceInfo"), 0);
     *chip = (struct chip){number_in(device, "ai_core_num"), number_in(device, "aic_frequency")};
     json_decref(info);

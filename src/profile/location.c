@@ -1,12 +1,12 @@
 #include "profile/location.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
 #include "base/number.h"
+#include "profile/info_file.h"
 #include "profile/raw/source.h"
 
 #define OUTPUT_FOLDER "ASCEND_PROFILER_OUTPUT"
@@ -164,8 +164,9 @@ static void read_device_info(struct arena *arena, const struct listing *folder, 
         const char *name = folder->entries[i].name;
         if (!is_numbered(name, "device_", "", &location->device))
             continue;
-        json_t *info = json_load_file(
-            arena_printf(arena, "%s/%s/info.json.%s", folder->path, name, name + strlen("device_")), 0, NULL);
+        struct error ignored; /* the database may have the id too */
+        json_t *info = info_file_load(
+            arena_printf(arena, "%s/%s/info.json.%s", folder->path, name, name + strlen("device_")), &ignored);
         const json_t *rank = json_object_get(info, "rank_id");
         const char *digits = json_string_value(rank), *host = json_string_value(json_object_get(info, "hostUid"));
         int64_t number = json_is_integer(rank) ? json_integer_value(rank) : -1;

@@ -133,6 +133,12 @@ bool database_end_reading(struct database *database, const char *table, bool ok,
     return ok;
 }
 
+/* The pages lack a column's default, and hold a REAL column's 1.0 as 1, which is another text. */
+static bool is_told_by_pages(const struct schema_column *column, enum column_type type)
+{
+    return !column->has_default && (type == COLUMN_INT || type == COLUMN_REAL || !schema_is_real(column));
+}
+
 bool database_open_lookup(struct database *database, const char *table, const char *key, const char *text_column,
                           struct lookup **lookup, struct error *error)
 {
@@ -142,17 +148,17 @@ bool database_open_lookup(struct database *database, const char *table, const ch
         return false;
     size_t id = schema_find(&known->schema, key), column = schema_find(&known->schema, text_column);
     if (!known->root || id == NO_COLUMN || id != known->schema.rowid_alias || column == NO_COLUMN ||
-        known->schema.columns[column].has_default)
+        !is_told_by_pages(&known->schema.columns[column], COLUMN_TEXT))
         return true;
     *lookup = lookup_open(database->arena, database->pages, known->root, column, error);
     return *lookup || database_end_reading(database, table, false, error);
 }
 
-static bool needs_defaults(const struct scan *scan)
+static bool needs_library(const struct scan *scan)
 {
     for (const struct scan_field *field = scan->fields; field < scan->fields + scan->field_count; field++)
-        if (scan->schema->columns[field->column].has_default ||
-            (field->subtracts && scan->schema->columns[field->minus].has_default))
+        if (!is_told_by_pages(&scan->schema->columns[field->column], field->type) ||
+            (field->subtracts && !is_told_by_pages(&scan->schema->columns[field->minus], COLUMN_INT)))
             return true;
     return false;
 }
@@ -162,7 +168,7 @@ struct table *database_scan(struct database *database, const struct scan *scan, 
     const struct known_table *known = find_table(database, scan->table, error);
     if (!known)
         return NULL;
-    bool on_pages = known->root && !needs_defaults(scan);
+    bool on_pages = known->root && !needs_library(scan);
     struct table *table = NULL;
     if (on_pages)
         table = scan_table(database->arena, database->pages, known->root, scan, database->reading->threads, error);

@@ -2,12 +2,16 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/buffer.h"
 #include "base/convert.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/quote.h"
+
+/* A view can make rows without end. Reading a table takes a few of SQLite's instructions for each of its bytes. */
+enum { INSTRUCTIONS_A_LOOK = 100000, FREE_INSTRUCTIONS = 10000000, INSTRUCTIONS_A_BYTE = 100 };
 
 static bool library_error(sqlite3 *db, struct error *error)
 {
@@ -25,10 +29,17 @@ static void remove_folder(void *path)
     path_remove(path, &ignored);
 }
 
-static int stop_if_interrupted(void *unused)
+/* `instructions_left` is NULL where there is no limit. */
+static int should_stop(void *instructions_left)
 {
-    (void)unused;
-    return interrupt_pending();
+    return interrupt_pending() || (instructions_left && (*(int64_t *)instructions_left -= INSTRUCTIONS_A_LOOK) < 0);
+}
+
+static int64_t stored_bytes(struct arena *arena, sqlite3 *db)
+{
+    const char *path = sqlite3_db_filename(db, "main");
+    struct stat file, log;
+    return (stat(path, &file) ? 0 : file.st_size) + (stat(arena_printf(arena, "%s-wal", path), &log) ? 0 : log.st_size);
 }
 
 static const char *copy_with_journal(struct arena *arena, const char *path, const char *scratch_folder,
@@ -80,7 +91,7 @@ sqlite3 *library_open(struct arena *arena, const char *path, enum pages_obstacle
         library_error(db, error);
         return NULL;
     }
-    sqlite3_progress_handler(db, 100000, stop_if_interrupted, NULL);
+    sqlite3_progress_handler(db, INSTRUCTIONS_A_LOOK, should_stop, NULL);
     return db;
 }
 
@@ -125,6 +136,8 @@ static struct table *run_query(struct arena *arena, sqlite3 *db, const char *sql
     for (size_t f = 0; f < scan->field_count; f++)
         table_add_column(table, scan->fields[f].name, scan->fields[f].type, NULL);
     struct text_pool *pool = text_pool_create(arena);
+    int64_t instructions_left = FREE_INSTRUCTIONS + INSTRUCTIONS_A_BYTE * stored_bytes(arena, db);
+    sqlite3_progress_handler(db, INSTRUCTIONS_A_LOOK, should_stop, &instructions_left);
     sqlite3_stmt *statement = NULL;
     int status = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
     while ((status == SQLITE_OK || status == SQLITE_ROW) && (status = sqlite3_step(statement)) == SQLITE_ROW) {
@@ -138,9 +151,12 @@ static struct table *run_query(struct arena *arena, sqlite3 *db, const char *sql
         }
         table->row_count++;
     }
-    if (status != SQLITE_DONE)
+    if (instructions_left < 0)
+        error_set(error, "it takes far more work than a file of this size can need (is it a view without end?)");
+    else if (status != SQLITE_DONE)
         library_error(db, error);
     sqlite3_finalize(statement);
+    sqlite3_progress_handler(db, INSTRUCTIONS_A_LOOK, should_stop, NULL);
     return status == SQLITE_DONE ? table : NULL;
 }
 

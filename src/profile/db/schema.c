@@ -154,6 +154,17 @@ size_t schema_find(const struct schema *schema, const char *name)
     return NO_COLUMN;
 }
 
+/* SQLite's rules of affinity: the first word that the declared type holds decides. */
+bool schema_is_real(const struct schema_column *column)
+{
+    static const char *const WORDS[] = {"int", "char", "clob", "text", "blob", "real", "floa", "doub"};
+    enum { FIRST_REAL = 5 };
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
+        if (strcasestr(column->declared, WORDS[i]))
+            return i >= FIRST_REAL;
+    return false;
+}
+
 bool schema_is_integer(const struct schema_column *column)
 {
     return strcasestr(column->declared, "int") != NULL;

@@ -24,3 +24,4 @@ bool schema_parse(struct arena *arena, const char *sql, struct schema *schema);
 size_t schema_find(const struct schema *schema, const char *name);
 /* Whether SQLite gives the column integer affinity. */
 bool schema_is_integer(const struct schema_column *column);
+bool schema_is_real(const struct schema_column *column);

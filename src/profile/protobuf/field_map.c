@@ -40,8 +40,10 @@ static bool take_member(const char *key, const json_t *value, struct field_map *
     for (size_t i = 0; i < MAPPED_COUNT; i++)
         if (!strcmp(key, KEYS[i]))
             return parse_path(text, &map->paths[i]) ||
-                   error_set(error, "\"%s\" takes field numbers in a string, such as \"3\", \"2.1\" or \"4:real\"",
-                             key);
+                   error_set(
+                       error,
+                       "\"%s\" takes field numbers in a string, such as \"3\", \"2.1\" or \"4:real\", at most %d deep",
+                       key, DEEPEST_FIELD);
     return !strcmp(key, "format") || error_set(error, "there is no key \"%s\"", key);
 }
 

@@ -1,8 +1,8 @@
 #include "profile/text/loose.h"
 
-#include <jansson.h>
 #include <string.h>
 
+#include "profile/info_file.h"
 #include "profile/text/contents.h"
 
 bool location_is_loose(struct arena *arena, const struct location *location)
@@ -47,9 +47,13 @@ void loose_files_find(struct arena *arena, const char *path, struct text_files *
             take_file(arena, path_join(arena, path, entries[i].name), files, noted);
 }
 
-static int64_t rank_in(const char *info_path)
+static int64_t rank_in(struct arena *arena, const char *info_path, struct search *noted)
 {
-    json_t *info = json_load_file(info_path, 0, NULL);
+    struct error error;
+    json_t *info = info_file_load(info_path, &error);
+    if (!info)
+        ARENA_PUSH(arena, noted->notes, noted->note_count,
+                   arena_printf(arena, "the rank's id is not known: %s", error.message));
     const json_t *id = json_object_get(info, "rank_id");
     int64_t rank = json_is_integer(id) ? json_integer_value(id) : -1;
     json_decref(info);
@@ -63,7 +67,7 @@ void loose_search(struct arena *arena, const char *path, struct search *search)
     size_t count = 0;
     for (enum text_kind kind = 0; kind < TEXT_KIND_COUNT; kind++)
         count += kind == TEXT_INFO || kind == TEXT_METADATA ? 0 : files.of[kind].count;
-    int64_t rank = files.of[TEXT_INFO].count ? rank_in(files.of[TEXT_INFO].paths[0]) : -1;
+    int64_t rank = files.of[TEXT_INFO].count ? rank_in(arena, files.of[TEXT_INFO].paths[0], search) : -1;
     if (count)
         ARENA_PUSH(arena, search->locations, search->count,
                    (struct location){rank, rank >= 0, LAYOUT_PYTORCH, FORM_TEXT, path, .device = -1});

@@ -6,7 +6,7 @@
 #define SPACE " \t\r"
 #define BY_RANK "ranks:"
 
-static bool add_line(struct table *map, char *line, struct error *error)
+static bool add_line(struct table *map, char *line, size_t *rank_count, struct error *error)
 {
     struct arena *arena = map->arena;
     char *rest;
@@ -24,6 +24,8 @@ static bool add_line(struct table *map, char *line, struct error *error)
     struct rank_set ranks;
     if (!rank_set_parse(arena, key + strlen(BY_RANK), &ranks, error))
         return false;
+    if ((*rank_count += ranks.count) > MOST_RANKS_LISTED)
+        return error_set(error, "the file names more than %d ranks", MOST_RANKS_LISTED);
     for (size_t first = 0, last = 0; first < ranks.count; first = ++last) {
         while (last + 1 < ranks.count && ranks.items[last + 1] == ranks.items[last] + 1)
             last++;
@@ -36,8 +38,8 @@ struct table *host_map_parse(struct arena *arena, const char *text, size_t size,
 {
     struct table *map = table_new(arena, "hosts", "uid:text, first, last, name:text");
     char *rest = arena_strndup(arena, text, size);
-    for (size_t number = 1; rest; number++) {
-        if (!add_line(map, strsep(&rest, "\n"), error)) {
+    for (size_t number = 1, rank_count = 0; rest; number++) {
+        if (!add_line(map, strsep(&rest, "\n"), &rank_count, error)) {
             error_prefix(error, "line %zu", number);
             error->kind = ERROR_USAGE;
             return NULL;

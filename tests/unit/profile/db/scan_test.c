@@ -203,6 +203,8 @@ static void odd_schemas_are_understood_or_left_to_the_library(void **state)
                      arena_printf(*state, "CREATE TABLE t %s; INSERT INTO t (a, b) VALUES (7, '卡')", CASES[i].columns),
                      "7,卡,", CASES[i].through_library);
     assert_reads(*state, "CREATE TABLE t (a); INSERT INTO t VALUES (7); ALTER TABLE t ADD b DEFAULT 'd'", "7,d,", true);
+    assert_reads(*state, "CREATE TABLE t (a, b DOUBLE); INSERT INTO t VALUES (7, 2)", "7,2.0,", true);
+    assert_reads(*state, "CREATE TABLE t (a, b FLOATING POINT); INSERT INTO t VALUES (7, 2)", "7,2,", false);
     assert_reads(*state, "PRAGMA encoding='UTF-16be'; CREATE TABLE t (a, b); INSERT INTO t VALUES (7, '卡')", "7,卡,",
                  true);
     assert_reads(*state, "CREATE VIEW t AS SELECT 7 AS a, 'v' AS b", "7,v,", true);
