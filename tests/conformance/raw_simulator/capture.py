@@ -108,8 +108,9 @@ class Capture:
         (part / "data").mkdir(parents=True)
         chip = {"id": device, "hwts_frequency": "50", "aic_frequency": "1800", "aiv_frequency": "1800"}
         info = {
-            "platform_version": str(PLATFORMS[self.chip]), "drvVersion": 467992, "pid": str(self.pid), "pid_name": "simulated",
-            "rank_id": self.rank, "hostname": "simulated", "hostUid": str(1000 + self.rank // 8), "version": self.version,
+            "platform_version": str(PLATFORMS[self.chip]), "drvVersion": 467992, "pid": str(self.pid),
+            "pid_name": "simulated", "rank_id": self.rank, "hostname": "simulated",
+            "hostUid": str(1000 + self.rank // 8), "version": self.version,
             "devices": suffix[1:], "memoryTotal": 1, "netCard": [], "jobInfo": "NA", "cpuNums": 1,
             "CPU": [{"Frequency": "100.000000"}],
             "DeviceInfo": [] if device is None else [chip | {"ai_core_num": 20, "aiv_num": 40}],

@@ -86,6 +86,24 @@ static void every_whole_record_survives_slicing_and_loss(void **state)
     }
 }
 
+static void a_slice_that_is_too_short_for_a_record_is_not_searched_for_one(void **state)
+{
+    const struct record_kind kind = {"some.data", 8, 0xfffe};
+    const uint16_t words[] = {0xfffe, 1, 0xfffe, 0, 0xfffe, 2, 0, 0}; /* the third only looks like a magic number */
+    const size_t cuts[] = {0, 4, 14, 16};
+    const char *folder = temporary_folder(*state);
+    struct error error;
+    for (size_t i = 0; i + 1 < COUNT_OF(cuts); i++)
+        assert_true(file_write(arena_printf(*state, "%s/some.data.0.slice_%zu", folder, i),
+                               (const uint8_t *)words + cuts[i], cuts[i + 1] - cuts[i], &error));
+    struct buffer actual = {*state};
+    struct slices slices;
+    struct reading reading = {*state};
+    assert_true(slices_list(*state, folder, "data", &slices, &error));
+    assert_true(slices_read(&slices, &kind, &reading, collect_number, &actual, &error));
+    assert_string_equal(buffer_string(&actual), "1 2 ");
+}
+
 static void sorting_by_time_is_stable_whatever_the_disorder(void **state)
 {
     enum { COUNT = 3000 };
@@ -141,6 +159,7 @@ int main(void)
         ARENA_TEST(time_is_exact_near_the_end_of_the_counter),
         ARENA_TEST(a_frequency_is_a_plain_positive_decimal),
         ARENA_TEST(every_whole_record_survives_slicing_and_loss),
+        ARENA_TEST(a_slice_that_is_too_short_for_a_record_is_not_searched_for_one),
         ARENA_TEST(sorting_by_time_is_stable_whatever_the_disorder),
         ARENA_TEST(ids_are_unpacked_in_each_of_their_forms),
         ARENA_TEST(a_flip_starts_a_batch_of_its_own_stream_and_takes_along_tasks_that_got_ahead),
