@@ -70,6 +70,8 @@ def test_only_the_runs_key_gets_a_shard(tool, simulated):
     [
         ([b"\xc1 not msgpack"], "a malformed message"),
         ([b"two", b"frames"], "a malformed message"),
+        ([b"\xdd\xff\xff\xff\xff"], "a malformed message"),  # an array of four billion items
+        ([b"\x91" * 100_000 + b"\0"], "a malformed message"),  # arrays in arrays
         ([msgpack.packb([DONE, 1, 0, None, b""])], "without all of its partials"),
         ([msgpack.packb([DONE, 1, 99, None, b""])], "what was not asked for"),
         ([msgpack.packb([PART, 1, 0, 70, 0, 4, 0, None, b"1234"])], "a chunk out of turn"),
