@@ -66,6 +66,38 @@ def test_the_suspect_stands_beside_a_healthy_rank_on_one_clock(show, browser, tm
     assert show(slow_job(tmp_path / "slower", factor=2)).hover(5 * MS, row_y(0, 0))["Duration"] == 20 * MS
 
 
+def test_evidence_leads_to_its_moment_in_more_detail(show, browser, tmp_path):
+    """Rank 2 pauses for 30 ms in step 20. A usual step takes 22 ms, and has 40 kernels of half a millisecond."""
+
+    def plan(rank, step):
+        usual = [Kernel("MatMul", MS // 2)] * 40
+        return [*usual[1:], Kernel("MatMul", MS // 2, gap_ns=30 * MS)] if (rank, step) == (2, 20) else usual
+
+    show(write_job(tmp_path, plan, steps=24), "--timeline_events", 1000, view="actions")
+    pause = 20 * 22 * MS + MS + 39 * MS // 2
+    for _ in range(2):
+        browser.show("actions")
+        browser.click("#view-actions li button", "timeline")
+        view = TimelineView(browser)
+        assert view.span() == (pause - 7.5 * MS, pause + 37.5 * MS)
+        assert "Rank 2: every event in this range is drawn. Rank 0: every event" in view.remarks()
+        assert view.hover(pause + 15 * MS, lane_y(0, "device")) == {}
+        assert view.hover(pause + 30.2 * MS, lane_y(0, "device"))["Start"] == pause + 30 * MS
+        view.press(*"ssss")
+        assert "Rank 2 is thinned: 984 events" in view.remarks()
+
+
+def test_an_operator_chosen_in_the_shares_has_its_rows(show, browser, simulated):
+    show(simulated("small"), view="shares")
+    for operator, name in (("MatMulV3", "aclnnMatmul_MatMulV3_MatMulV3"), ("hcom_allReduce", "hcom_allReduce")):
+        browser.show("shares")
+        browser.click("#view-shares td button", operator)
+        browser.show("timeline")
+        assert name in {row["Name"] for row in TimelineView(browser).figures() if row["Layer"] in ("Task", "Collective")}
+        assert len(TimelineView(browser).figures()) < 10
+        browser.press(Keys.ESCAPE)
+
+
 def test_zoom_holds_the_time_under_the_pointer_and_a_drag_pans(show, browser, tmp_path):
     view = show(slow_job(tmp_path))
     x, pixel = round(view.x_of(16 * MS)), 2 * STEP / (view.x_of(2 * STEP) - view.x_of(0))
@@ -223,6 +255,9 @@ def test_the_page_says_what_it_does_not_hold(tool, browser, tmp_path):
     job = slow_job(tmp_path / "job")
     run = tool.run("report", "-d", job, "--timeline_ranks", "1,9")
     assert "--timeline_ranks names 9, of which there is no profile" in run.stderr
+    browser.open(job / "cluster_analysis_output/report.html", "actions")
+    browser.click("#view-actions li button", "timeline")
+    assert browser.find("#view-timeline .notice").text.startswith("Rank 2's timeline is not in this file.")
     run = tool.run("report", "-d", job / "cluster_analysis_output")
     assert "the page has no timelines" in run.stderr
     browser.open(job / "cluster_analysis_output/report.html", "timeline")

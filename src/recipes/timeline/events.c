@@ -44,6 +44,8 @@ static enum op_class class_of(enum event_layer layer, const struct text *name, c
         return OP_COMMUNICATION;
     if (layer == EVENTS_MARK || layer == EVENTS_PYTHON)
         return OP_OTHER;
+    if (layer < EVENTS_TASK)
+        return op_classify_host(text_chars(name));
     return op_classify(text_chars(name), text_chars(type), text_chars(kind));
 }
 

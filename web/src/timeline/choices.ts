@@ -60,7 +60,9 @@ export function sceneOf(ranks: readonly RankTimeline[], isFresh = false): Scene 
   const { order, side } = choices.value;
   const spans = ranks.map(({ span }) => span);
   const extent = { start: Math.min(...spans.map(({ start }) => start)), end: Math.max(...spans.map(({ end }) => end)) };
-  const { evidence, view = extent } = asked(ranks);
+  const { evidence, view: wanted = extent } = asked(ranks);
+  // Cut rather than moved, so that it stays inside the evidence's close-up.
+  const view = { start: Math.max(wanted.start, extent.start), end: Math.min(wanted.end, extent.end) };
   return {
     ranks,
     layout: layOut(linesOf(ranks, order, side, filter.value), ranks.length),

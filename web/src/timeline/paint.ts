@@ -13,9 +13,16 @@ function paintEvidence(pen: Pen, scene: Scene): void {
   const [left, right] = [Math.max(xOf(scene, scene.evidence.start), 0), xOf(scene, scene.evidence.end)];
   const width = Math.max(Math.min(right, scene.width + 2) - left, 1);
   if (right < gutterOf(scene)) return;
-  pen.box(pen.colours.high, left, RULER, width, scene.height, 0.07);
   for (const x of [left, left + width]) pen.box(pen.colours.high, Math.round(x), 3, 1, scene.height);
   paintFlag(pen, scene, say("evidence"), Math.max(left, gutterOf(scene)), pen.colours.high);
+}
+
+/** Under the bars, whose colours it must not change. */
+function shadeEvidence(pen: Pen, scene: Scene): void {
+  if (!scene.evidence) return;
+  const left = Math.max(xOf(scene, scene.evidence.start), gutterOf(scene));
+  const right = Math.min(xOf(scene, scene.evidence.end), scene.width);
+  if (right > left) pen.box(pen.colours.high, left, RULER, right - left, scene.height, 0.06);
 }
 
 function paintFlag(pen: Pen, scene: Scene, label: string, x: number, colour: string): void {
@@ -44,6 +51,7 @@ export function painterFor(canvas: HTMLCanvasElement): (scene: Scene, scale: num
     if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
     pen.context.setTransform(scale, 0, 0, scale, 0, 0);
     pen.box(pen.colours.surface, 0, 0, width, height);
+    shadeEvidence(pen, scene);
     paintRuler(pen, scene);
     paintSteps(pen, scene);
     paintLanes(pen, lanes, scene);

@@ -11,7 +11,7 @@ import { listenToPointer } from "./pointer";
 import type { RankTimeline } from "./rank";
 import { gutterOf } from "./scene";
 import { Stage } from "./stage";
-import { cursorTexts, rangeText, remarks } from "./status";
+import { cursorTexts, otherRanks, rangeText, remarks } from "./status";
 import { say } from "./words";
 
 /** It leaves the element alone if nothing has changed, since this runs in every frame. */
@@ -30,6 +30,7 @@ export class Panel {
   private readonly range = h("span", { class: "timeline-range muted" });
   private readonly atCursor = h("div", { class: "timeline-cursor small" });
   private readonly remarks = h("ul", { class: "timeline-remarks muted small" });
+  private readonly otherRanks = otherRanks();
   private readonly loader?: DetailLoader;
 
   constructor(ranks: readonly RankTimeline[], signal: AbortSignal) {
@@ -86,6 +87,6 @@ export class Panel {
     this.range.style.maxWidth = `${gutterOf(scene) - 14}px`;
     canvas.ariaBusy = String(loader?.isLoading ?? false);
     showLines(this.atCursor, "p", cursorTexts(scene));
-    showLines(this.remarks, "li", [...loading, ...remarks(scene)]);
+    showLines(this.remarks, "li", [...loading, ...remarks(scene), ...this.otherRanks]);
   }
 }

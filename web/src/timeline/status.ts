@@ -53,7 +53,7 @@ function clocks([first, second]: readonly RankTimeline[]): string[] {
   return [say("clocksCorrected", early.rank, duration(Math.abs(ahead)), late.rank)];
 }
 
-function otherRanks(): string[] {
+export function otherRanks(): string[] {
   const embedded = [...entries().keys()].filter(isEmbedded);
   return served() || embedded.length === entries().size
     ? []
@@ -67,6 +67,5 @@ export function remarks(scene: Scene): string[] {
     ...scene.ranks.map((timeline) => thinning(scene, timeline)),
     ...(hasBundles ? [say(served() ? "zoomForMore" : "serveForMore")] : []),
     ...scene.ranks.flatMap(({ rank, whole }) => whole.notes.map((note) => say("labelled", say("rank", rank), note))),
-    ...otherRanks(),
   ];
 }

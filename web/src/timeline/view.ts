@@ -12,6 +12,7 @@ import { choices, sceneOf, wantedRanks } from "./choices";
 import { rankMenus } from "./controls";
 import { Panel } from "./panel";
 import { pictureOf } from "./picture";
+import { rankLabel } from "./roles";
 import { remarks } from "./status";
 import { figureTable } from "./table";
 import { HELP, say, TITLE } from "./words";
@@ -74,7 +75,8 @@ function print(root: HTMLElement): void {
   picture.className = "timeline-picture";
   const notes = remarks(scene).map((line) => h("li", null, line));
   const list = h("ul", { class: "timeline-remarks muted small" }, notes);
-  root.append(card(inLanguage(TITLE), say("aboutPicture", bottoms.length, lines.length), null, picture, list));
+  const title = ranks.map(({ rank }) => rankLabel(rank)).join(" · ");
+  root.append(card(title, say("aboutPicture", bottoms.length, lines.length), null, picture, list));
 }
 
 export const timelineView: View = {

@@ -14,7 +14,7 @@ export const layerName = vocabulary({
 });
 
 export const say = phrases({
-  about: ["What the host and the device did, with a row for each operator.", "主机和设备的活动，每个算子一行。"],
+  about: ["What the host and the device did, with a row for each operator.", "Host 和 Device 的活动，每个算子一行。"],
   aboutPicture: ["The first {0} of {1} operators.", "共 {1} 个算子，此处为前 {0} 个。"],
   shown: ["Show", "显示"],
   beside: ["Beside", "对照"],
@@ -26,8 +26,8 @@ export const say = phrases({
   healthy: ["healthy", "正常"],
   rows: ["Rows", "行"],
   both: ["Both", "全部"],
-  host: ["Host", "主机"],
-  device: ["Device", "设备"],
+  host: ["Host", "Host"],
+  device: ["Device", "Device"],
   communication: ["Communication", "通信"],
   sort: ["Sort by", "排序"],
   legend: ["Classes", "类别"],
@@ -48,8 +48,8 @@ export const say = phrases({
   steps: ["Steps", "Step"],
   noSteps: ["No steps marked", "未标记 Step"],
   step: ["Step {0}", "Step {0}"],
-  deviceRows: ["Device operators ({0})", "设备算子（{0}）"],
-  hostRows: ["Host operators ({0})", "主机算子（{0}）"],
+  deviceRows: ["Device operators ({0})", "Device 算子（{0}）"],
+  hostRows: ["Host operators ({0})", "Host 算子（{0}）"],
   rangeRows: ["Ranges ({0})", "区间（{0}）"],
   notRecorded: ["none in the profile", "性能数据中没有记录"],
   rest: ["All other operators", "其余算子"],
@@ -88,11 +88,11 @@ export const say = phrases({
   wholeHere: ["Rank {0}: every event in this range is drawn.", "rank {0}：此范围内的事件均已绘出。"],
   thinned: [
     "Rank {0} is thinned: {1} events are drawn as {2} marks, by bundling neighbours under {3} (device) and {4} (host).",
-    "rank {0} 已抽稀：短于 {3}（设备）和 {4}（主机）的相邻事件被合并，{1} 个事件绘为 {2} 个标记。",
+    "rank {0} 已抽稀：短于 {3}（Device）和 {4}（Host）的相邻事件被合并，{1} 个事件绘为 {2} 个标记。",
   ],
   thinnedHere: [
     "Rank {0} is thinned less in this range, by bundling neighbours under {3} (device) and {4} (host).",
-    "rank {0} 在此范围内抽稀较少：短于 {3}（设备）和 {4}（主机）的相邻事件被合并。",
+    "rank {0} 在此范围内抽稀较少：短于 {3}（Device）和 {4}（Host）的相邻事件被合并。",
   ],
   hasBundles: ["short events are bundled", "较短的事件已合并"],
   zoomForMore: ["No count or total changes. Zoom in for full detail.", "次数和总耗时均不变。放大即可加载全部细节。"],
@@ -137,7 +137,7 @@ export const HELP: readonly Definition[] = [
     meaning: [
       "Host: framework operators and CANN calls. Device: kernels and copies. Communication: collectives, sends and " +
         "receives, with their waiting. A gap is idle time.",
-      "主机：框架算子和 CANN 调用。设备：kernel 和拷贝。通信：集合通信与点对点收发，含其等待时间。空白即空闲。",
+      "Host：框架算子和 CANN 调用。Device：kernel 和拷贝。通信：集合通信与点对点收发，含其等待时间。空白即空闲。",
     ],
   },
   {
