@@ -93,8 +93,8 @@ def test_an_operator_chosen_in_the_shares_has_its_rows(show, browser, simulated)
         browser.show("shares")
         browser.click("#view-shares td button", operator)
         browser.show("timeline")
-        assert name in {row["Name"] for row in TimelineView(browser).figures() if row["Layer"] in ("Task", "Collective")}
-        assert len(TimelineView(browser).figures()) < 10
+        rows = TimelineView(browser).figures()
+        assert {row["Name"] for row in rows if row["Layer"] in ("Task", "Collective")} == {name}
         browser.press(Keys.ESCAPE)
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 from selenium.webdriver import Keys
-from support.server import Server
 
 from support.events import kernels, task
 from support.lockstep import HEALTHY, MS, START, scaled, write_job
 from support.ranks import alter, write_rank
+from support.server import Server
 from support.timeline_view import TimelineView, row_y
 
 pytestmark = pytest.mark.browser

@@ -1,6 +1,7 @@
 """-m timeline: chosen ranks and steps on one clock, as a trace."""
 
 import os
+import re
 import shlex
 import subprocess
 from collections import Counter
@@ -119,6 +120,19 @@ def test_it_is_the_same_everywhere(tool, simulated, executor):
     flags = ("--rank_list", "0,3,7", "--step_list", "6")
     run = analyze_on(executor, tool, simulated("small"), "timeline", *flags, "--memory", "1M")
     assert_identical(tool.analyze(simulated("small"), "timeline", *flags, "--jobs", 1), run)
+
+
+@pytest.mark.threads
+def test_the_pages_timelines_are_the_same_for_any_resources(tool, simulated):
+    def blocks(*flags):
+        output = tool.new_folder("output")
+        tool.run("report", "-d", simulated("small"), "-o", output, "--timeline_events", 20_000, *flags)
+        page = (output / "cluster_analysis_output/report.html").read_text("utf-8")
+        return dict(re.findall(r'id="block-(timeline-[^"]*)"[^>]*>([^<]*)', page))
+
+    alone = blocks("--jobs", 1, "--memory", "1M")
+    assert {"timeline-5.0", "timeline-5.1"} <= alone.keys()
+    assert blocks("--jobs", 4) == alone
 
 
 def awkward_rank(root):

@@ -102,7 +102,7 @@ class TimelineView:
         """From every page of the table."""
         rows = self.browser.table(FIGURES)
         turn = """const next = [...document.querySelectorAll("#view-timeline button")]
-                      .find((button) => button.textContent === "Next" && !button.disabled && !button.closest("[hidden]"));
+                      .find((each) => each.textContent === "Next" && !each.disabled && !each.closest("[hidden]"));
                   next?.click(); return Boolean(next)"""
         while self.browser.run(turn):
             rows += self.browser.table(FIGURES)

@@ -61,11 +61,11 @@ function evidenceItem(evidence: Evidence): HTMLElement {
   const { Rank, StartNs, EndNs } = evidence;
   const inTimeline =
     Rank !== null &&
-    StartNs !== null &&
-    EndNs !== null &&
     hasView("timeline") &&
     jump(say("inTimeline"), () => {
-      filter.set({ ranks: [Rank], moment: { rank: Rank, startNs: BigInt(StartNs), endNs: BigInt(EndNs) } });
+      const isTimed = StartNs !== null && EndNs !== null;
+      const moment = isTimed ? { rank: Rank, startNs: BigInt(StartNs), endNs: BigInt(EndNs) } : undefined;
+      filter.set({ ranks: [Rank], moment });
       showView("timeline");
     });
   return h(
