@@ -187,11 +187,11 @@ def test_local_workers_and_thresholds_reach_the_analysis(site):
     def one_is_slow(rank, step):
         return slower(0.1)(rank, step) if rank == 3 else HEALTHY
 
-    site.job.update(executor="local_workers", flags={"local_workers": 2})
+    site.job.update(executor="local_workers", flags={"local_workers": 2.0})
     site.add_job("lenient", path="profiles/train/*", thresholds={"diagnose.slow_kernels": 1.5})
     site.capture(1, one_is_slow)
     assert [run["figures"]["findings"] for run in site.nightly()["runs"]] == [1, 0]
-    assert "--local_workers=2" in Output(site.output / "train/latest").table("RunRecord")[0]["command"]
+    assert Output(site.output / "train/latest").table("RunRecord")[0]["command"].endswith(" --local_workers=2")
 
 
 def test_a_dry_run_shows_the_plan_and_writes_nothing(site):

@@ -84,6 +84,7 @@ def test_a_channels_mistake_does_not_show_its_secret(site, channel, message):
         ('"second"', '"history.db"', 5, "jobs[1].name: a file in the output folder has that name"),
         ('"path": "elsewhere",', "", 5, 'jobs[1]: the key "path" is missing'),
         ('"format": 1', '"format": 2, "new": 1', 2, "format: this needs a later version"),
+        ('"format": 1', '"format": "1"', 2, "format: takes the number 1"),
         ('"modes": []', '"path": "again"', 6, "duplicate object key near '\"path\"'"),
         ('"modes": []', '"modes": [],', 6, "(is there a comma too many?)"),
         ('"modes": []', "# nothing", 6, "(JSON has no comments)"),

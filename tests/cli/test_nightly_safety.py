@@ -77,6 +77,15 @@ def test_the_lease_keeps_hosts_apart_where_the_mount_does_not(site, shim, locks)
     assert [run["run"] for run in site.nightly(env=shim(LOCKS=locks))["runs"]] == [night(2)]
 
 
+def test_a_run_whose_lease_was_taken_over_records_nothing(site):
+    example_recipe(site.root, 'unlink("reports/.nightly-lease"); if (symlink("other", "reports/.nightly-lease")) {}')
+    site.job["modes"] = ["./gaps.so"]
+    site.capture(1, ranks=1)
+    assert "another run has taken over" in site.nightly(expect=FAILED)["error"]
+    assert (site.history()["runs"], os.readlink(site.output / ".nightly-lease")) == ([], "other")
+    assert not (site.output / "train" / night(1)).exists()
+
+
 def test_runs_that_start_together_analyze_each_capture_once(site):
     for day in (1, 2):
         site.capture(day)

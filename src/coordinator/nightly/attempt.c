@@ -13,10 +13,11 @@ bool attempt_flag_word(struct arena *arena, const struct json_node *flag, const 
 {
     const json_t *value = flag->value;
     char number[NUMBER_SIZE];
-    if (json_is_integer(value))
-        number_format_int(number, json_integer_value(value));
+    double real = json_real_value(value);
+    if (real == floor(real) && fabs(real) < 0x1p53) /* a program that writes configs may put 2.0 for 2 */
+        number_format_int(number, json_is_integer(value) ? json_integer_value(value) : (int64_t)real);
     else
-        number_format_real(number, json_real_value(value));
+        number_format_real(number, real);
     const char *text = json_is_number(value) ? number : json_string_value(value);
     *word = text                  ? arena_printf(arena, "--%s=%s", flag->name, text)
             : json_is_true(value) ? arena_printf(arena, "--%s", flag->name)

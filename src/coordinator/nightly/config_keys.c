@@ -52,6 +52,8 @@ static const char *unmet_form(struct arena *arena, const struct config_key *key,
     case KEY_NUMBER:
         if (is_within && (key->kind == KEY_NUMBER || number == floor(number)))
             return NULL;
+        if (key->least == key->most)
+            return arena_printf(arena, "the number %.10g", key->least);
         return arena_printf(arena, "a %snumber from %.10g to %.10g", key->kind == KEY_WHOLE ? "whole " : "", key->least,
                             key->most);
     case KEY_LIST:
