@@ -1,6 +1,7 @@
 """`nightly`: which captures it takes, and what it writes. The jobs are simulated, in lockstep: see support/lockstep."""
 
 import os
+import shlex
 import shutil
 import time
 
@@ -191,7 +192,7 @@ def test_local_workers_and_thresholds_reach_the_analysis(site):
     site.add_job("lenient", path="profiles/train/*", thresholds={"diagnose.slow_kernels": 1.5})
     site.capture(1, one_is_slow)
     assert [run["figures"]["findings"] for run in site.nightly()["runs"]] == [1, 0]
-    assert Output(site.output / "train/latest").table("RunRecord")[0]["command"].endswith(" --local_workers=2")
+    assert shlex.split(Output(site.output / "train/latest").table("RunRecord")[0]["command"])[-1] == "--local_workers=2"
 
 
 def test_a_dry_run_shows_the_plan_and_writes_nothing(site):
