@@ -75,6 +75,28 @@ def test_the_order_of_rows_is_free_and_each_counts(tool, tmp_path, seed):
     assert "1 of 51 rows only in A" in tool.run("diff", files[0], files[2], expect=THRESHOLD).stdout
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "code"),
+    [
+        (
+            '[{}, {"ph":"X","args":{"a":[1,{"b":2,"c":3}]}}]',
+            '[{"args":{"a":[1.0,{"c":3,"b":2}]},"ph":"X"},{}]',
+            COMPLETE,
+        ),
+        ('[{"ph":"X","args":{"a":[1,{"b":2}]}}]', '[{"ph":"X","args":{"a":[1,{"b":3}]}}]', THRESHOLD),
+        ('[{"ph":"X","name":"\\u00e9\\n"}]', '[{"ph":"X","name":"é\\u000a"}]', COMPLETE),
+        ('[{"ph":"X","args":{"a":null}}]', '[{"ph":"X","args":{}}]', THRESHOLD),
+        ('{"a":"\\t","b":{"c":1}}', '{"b":{"c":1},"a":"\\u0009"}', COMPLETE),
+        ('{"a":"\\t","b":{"c":1}}', '{"a":"\\t","b":{"c":2}}', THRESHOLD),
+        ("[1]", "[1] 2", FAILED),
+    ],
+)
+def test_json_is_compared_by_what_it_says(tool, tmp_path, first, second, code):
+    for name, text in (("a.json", first), ("b.json", second)):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    tool.run("diff", tmp_path / "a.json", tmp_path / "b.json", expect=code)
+
+
 def test_a_missing_file_is_a_difference_and_nothing_to_compare_is_an_error(tool, exports, tmp_path):
     exported_file(exports[0], "task_time").unlink()
     assert "task_time.csv: only in B" in tool.run("diff", *exports, expect=THRESHOLD).stdout

@@ -16,9 +16,11 @@ struct event_parser {
 
 const struct event_member *event_member(const struct event *event, const char *key, bool is_argument)
 {
-    for (const struct event_member *member = event->members; member < event->members + event->count; member++)
+    for (size_t i = 0; i < event->count; i++) {
+        const struct event_member *member = &event->members[i];
         if (*member->key == *key && member->is_argument == is_argument && !strcmp(member->key, key))
             return member;
+    }
     return NULL;
 }
 
@@ -29,7 +31,7 @@ static const char *canonical(struct event_parser *parser, uint64_t start)
     json_t *value = json_loadb(parser->text + start, input_position(parser->json->input) - start,
                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &problem);
     if (!value)
-        input_fail(parser->json->input, "near byte %llu: %s", (unsigned long long)start, problem.text);
+        input_fail(parser->json->input, "it is not JSON near byte %llu: %s", (unsigned long long)start, problem.text);
     char *dump = value ? json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS) : NULL;
     const char *text = arena_strdup(parser->arena, dump ? dump : "");
     free(dump);
@@ -83,7 +85,7 @@ static void read_event(struct event_parser *parser)
 bool events_visit(const char *text, size_t size, event_visitor *visit, void *context, struct error *error)
 {
     struct reading reading = {arena_create()};
-    struct event_parser parser = {text, json_stream_of_text(&reading, "it is not JSON", text, size),
+    struct event_parser parser = {text, json_stream_of_text(&reading, "its text", text, size),
                                   arena_child(reading.arena)};
     bool is_array = json_enter(parser.json, '[');
     for (bool is_first = true; (is_array ? json_item(parser.json) : is_first) && !interrupt_pending();
