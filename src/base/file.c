@@ -185,6 +185,12 @@ static char *read_open_file(struct arena *arena, int fd, size_t limit_bytes, siz
         error_errno(error, errno, "cannot read it");
         return NULL;
     }
+    /* Files of /sys are shorter than they claim, but go on claiming it. */
+    off_t claimed = status.st_size;
+    if (got < claimed && !fstat(fd, &status) && status.st_size != claimed) {
+        error_set(error, "it shrank while it was read");
+        return NULL;
+    }
     bytes[got] = '\0';
     *size = (size_t)got;
     return bytes;

@@ -4,6 +4,7 @@
 #include "base/machine.h"
 #include "base/names.h"
 #include "base/paging.h"
+#include "coordinator/vigil.h"
 
 /* Of --memory, what partials may take before they spill. Shards and partitions share the rest. */
 enum { PARTIALS_DIVISOR = 4 };
@@ -71,7 +72,7 @@ static void count_work(const struct wave_run *run, struct run_stats *stats)
 
 /* Sets `*more` unless every mode was done. */
 static bool run_wave(struct arena *arena, const struct analysis_request *request, struct mode_run **modes,
-                     struct store *store, bool *more, struct run_stats *stats, struct error *error)
+                     struct store *store, struct vigil *vigil, bool *more, struct run_stats *stats, struct error *error)
 {
     struct wave *wave = ARENA_NEW(arena, struct wave);
     struct mode_run *mapping[MOST_TASKS];
@@ -94,6 +95,7 @@ static bool run_wave(struct arena *arena, const struct analysis_request *request
     if (!wave_map(arena, &run, error))
         return false;
     count_work(&run, stats);
+    vigil_check(vigil, &run);
     run_stats_charge(stats, STAGE_MAP);
     for (size_t task = 0; task < count && !interrupt_pending(); task++)
         mode_run_reduce(mapping[task], run.answers + task, count);
@@ -111,8 +113,9 @@ bool analysis_run(struct arena *arena, const struct analysis_request *request, s
         request->job, request->capture, request->rank_list, *resources,
         store_create(arena, resources->memory_bytes / PARTIALS_DIVISOR, resources->scratch_folder)};
     struct mode_run **modes = start_modes(arena, request, &context);
+    struct vigil *vigil = vigil_begin(arena, request);
     for (bool more = true; more;)
-        if (!run_wave(arena, request, modes, context.store, &more, stats, error))
+        if (!run_wave(arena, request, modes, context.store, vigil, &more, stats, error))
             return false;
     outcome->job = request->job;
     outcome->capture = request->capture;

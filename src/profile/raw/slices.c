@@ -185,6 +185,8 @@ static bool read_slice(struct reader *reader, const struct slice *slice, struct 
         close(fd);
     if (size < 0)
         return error_errno(error, number, "cannot read %s/%s", reader->slices->shown, slice->file);
+    if (!size)
+        return error_set(error, "%s/%s shrank while it was read", reader->slices->shown, slice->file);
     reading->counts.read_bytes += offset;
     reader->is_lost = offset < slice->size_bytes || slice_is_shorter_than_marked(reading->arena, reader->slices, slice);
     reader->cut += reader->is_lost;

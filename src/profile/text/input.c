@@ -90,7 +90,9 @@ struct input *input_open(struct reading *reading, const char *path, struct error
     *input = (struct input){.name = arena_strdup(reading->arena, path_name(path)),
                             .chunk_bytes = MIN_OF((size_t)status.st_size + 8, (size_t)CHUNK_BYTES),
                             .reading = reading,
-                            .fd = fd};
+                            .fd = fd,
+                            .modified = status.st_mtim,
+                            .file_size = status.st_size};
     input->at = input->end = input->window = memset(heap_resize(NULL, INPUT_PADDING, 1), 0, INPUT_PADDING);
     arena_defer(reading->arena, release, input);
     read_mark(input);
@@ -166,6 +168,15 @@ static void make_room(struct input *input, size_t held, size_t wanted)
     input->end = input->window + held;
 }
 
+/* A file that shrinks under us would otherwise just seem to end sooner. */
+static void check_unchanged(struct input *input)
+{
+    struct stat now;
+    if (!fstat(input->fd, &now) && (now.st_size != input->file_size || now.st_mtim.tv_sec != input->modified.tv_sec ||
+                                    now.st_mtim.tv_nsec != input->modified.tv_nsec))
+        input_fail(input, "it changed while it was read (is it still being written?)");
+}
+
 bool input_more(struct input *input)
 {
     struct error interruption;
@@ -199,6 +210,7 @@ bool input_more(struct input *input)
     input->reading->counts.read_calls++;
     input->reading->counts.read_bytes += used;
     if (size < (int64_t)wanted) {
+        check_unchanged(input);
         close(input->fd);
         input->fd = -1;
     }

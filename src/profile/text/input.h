@@ -3,6 +3,7 @@
 #pragma once
 
 #include <iconv.h>
+#include <time.h>
 
 #include "profile/reading.h"
 
@@ -16,6 +17,8 @@ struct input {
     struct reading *reading;
 
     int fd;
+    struct timespec modified; /* when it was opened */
+    int64_t file_size;
     uint64_t file_offset, shown_bytes;
     char *window;
     size_t capacity;
