@@ -1,5 +1,7 @@
 #include "output/sqlite_writer.h"
 
+#include <errno.h>
+
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -9,17 +11,26 @@
 enum { MOST_PARAMETERS = 999, MOST_ROWS_AT_ONCE = 32, STATEMENTS_TO_PAY = 16 };
 enum { ROWS_TO_WRITE_BACK = 8192 };
 
+bool sqlite_failure(sqlite3 *db, struct error *error)
+{
+    int code = sqlite3_errcode(db) & 0xff, number = sqlite3_system_errno(db);
+    if (code == SQLITE_IOERR && !number) /* a failed commit leaves the number with the file alone */
+        sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
+    /* When SQLite cannot create a file it tries to read it, and keeps only that second failure's number. */
+    if (code == SQLITE_CANTOPEN && number == ENOENT)
+        return error_set(error, "it or its journal cannot be created (is the disk full, or the folder gone?)");
+    if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && number)
+        return error_errno(error, number, "%s", sqlite3_errmsg(db));
+    return error_set(error, "%s", sqlite3_errmsg(db));
+}
+
 bool sqlite_writer_error(const struct sqlite_writer *writer, struct error *error)
 {
-    int code = sqlite3_errcode(writer->db), number = sqlite3_system_errno(writer->db);
-    if (code == SQLITE_IOERR && !number) /* a failed commit leaves the number with the file alone */
-        sqlite3_file_control(writer->db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
-    if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && number)
-        return error_errno(error, number, "cannot write %s", writer->shown_path);
+    int code = sqlite3_errcode(writer->db);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
         return error_set(error, "cannot add to %s: %s. Move it away, or choose another place with -o",
                          writer->shown_path, sqlite3_errmsg(writer->db));
-    return error_set(error, "cannot write %s: %s", writer->shown_path, sqlite3_errmsg(writer->db));
+    return sqlite_failure(writer->db, error) || error_prefix(error, "cannot write %s", writer->shown_path);
 }
 
 static void close_writer(void *writer)

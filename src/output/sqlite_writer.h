@@ -26,3 +26,5 @@ bool sqlite_writer_insert(struct sqlite_writer *writer, const char *name, const 
 bool sqlite_writer_finish(struct sqlite_writer *writer, struct error *error);
 /* Fails with libsqlite3's last message, and the system's where that says more. */
 bool sqlite_writer_error(const struct sqlite_writer *writer, struct error *error);
+/* The same for any connection, without the file's name. */
+bool sqlite_failure(sqlite3 *db, struct error *error);

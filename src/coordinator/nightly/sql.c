@@ -1,14 +1,13 @@
 #include "coordinator/nightly/sql.h"
 
+#include "output/sqlite_writer.h"
+
 static bool check(struct sql *sql, int code)
 {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return true;
-    int number = sqlite3_system_errno(sql->db);
-    if (!sql->has_failed && number && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
-        error_errno(&sql->failure, number, "%s: %s", sql->path, sqlite3_errmsg(sql->db));
-    else if (!sql->has_failed)
-        error_set(&sql->failure, "%s: %s", sql->path, sqlite3_errmsg(sql->db));
+    if (!sql->has_failed && !sqlite_failure(sql->db, &sql->failure))
+        error_prefix(&sql->failure, "%s", sql->path);
     sql->has_failed = true;
     return false;
 }
