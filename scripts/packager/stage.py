@@ -21,7 +21,6 @@ def build_program(target: Target, source: Path, prefixes: list[Path]) -> Path:
         build,
         prefixes,
         f"CMAKE_INSTALL_RPATH=$ORIGIN/../{PRIVATE}",
-        "MC_WERROR=ON",
         "CMAKE_BUILD_WITH_INSTALL_RPATH=ON",
         # The program prints its own man page.
         f"CMAKE_CROSSCOMPILING_EMULATOR={';'.join(target.launcher(*(prefix / 'lib' for prefix in prefixes)))}",

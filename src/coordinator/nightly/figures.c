@@ -89,7 +89,7 @@ static void copy_layout(const struct copying *self)
                  "UNION ALL SELECT * FROM named");
     struct buffer layout = {.arena = self->arena};
     for (size_t row = 0; row < sizes->row_count; row++)
-        buffer_printf(&layout, "%s%s=%lld", row ? " " : "", cell_string(sizes, "name", row),
+        buffer_printf(&layout, "%s%s=%lld", row ? " " : "", text_chars(table_texts(sizes, "name")[row]),
                       (long long)table_ints(sizes, "size")[row]);
     SQL_DO(self->history,
            "UPDATE Runs SET layout = ?2 WHERE runId = ?1 AND EXISTS "
