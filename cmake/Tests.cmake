@@ -19,6 +19,12 @@ if(CMOCKA_FOUND AND NOT MC_FUZZ)
   endforeach()
 endif()
 
+# The program as a machine without Node.js builds it: this file's functions take the place of the library's.
+if(CMOCKA_FOUND AND NOT MC_FUZZ)
+  add_program(msprof-cluster-without-page src/cli/main.c)
+  target_sources(msprof-cluster-without-page PRIVATE tests/tools/without_page.c)
+endif()
+
 # Without libFuzzer they are still compiled, so that they keep up with the code and get linted.
 file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*_fuzz.c)
 foreach(source IN LISTS fuzzers)

@@ -2,6 +2,7 @@
 
 from .floor import Floor
 from .growth import Growth
+from .opening import Opening
 from .panning import Panning
 from .raw import Bounded, Export, FromRaw
 from .recipe import SqlRecipe
@@ -83,6 +84,7 @@ WORK: list[Work] = [
     Bounded("raw-910b-matmul-10x", memory_mib=256),
     FromRaw("hccl_sum", "HcclPerRankStats", speedup=100),
     FromRaw("compute_op_sum", "ComputeOpPerRankStatsByOpType", speedup=100),
+    Opening("wide", most_mb=10, most_s=2),
     Panning("bench", frames_per_s=30),
     Scan("bench", rows_per_s=80e6),
 ]

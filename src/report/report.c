@@ -55,7 +55,7 @@ static bool make_pdf(const struct report_source *source, const struct buffer *ht
                        request->scratch_folder ? request->scratch_folder : machine_scratch_folder(), pdf, &error))
         return true;
     report_note(source,
-                "there is no " PDF_FILE ": %s. Open " HTML_FILE " in any browser, and choose Print, then Save as PDF",
+                PDF_FILE " was not written: %s. Open " HTML_FILE " in any browser, and choose Print, then Save as PDF",
                 error.message);
     source->written->lacks_format = true;
     return false;

@@ -18,6 +18,15 @@ static const struct table *ranks_read(struct stored *stored, int64_t suspect)
     return table_new(stored->arena, "ranks", "Rank");
 }
 
+/* Where the bottlenecks' evidence lies, the costliest first. */
+static const struct table *ranks_with_evidence(struct stored *stored)
+{
+    return stored_has(stored, "BottleneckEvidence")
+               ? stored_query(stored, "Rank",
+                              "SELECT Rank FROM BottleneckEvidence WHERE StartNs NOT NULL ORDER BY Finding")
+               : table_new(stored->arena, "ranks", "Rank");
+}
+
 static void choose_ranks(struct report_source *source)
 {
     struct arena *arena = source->arena;
@@ -39,6 +48,8 @@ static void choose_ranks(struct report_source *source)
         if (!rank_set_has(source->suspects, table_ints(read, "Rank")[i]))
             source->healthy_rank = table_ints(read, "Rank")[i];
 
+    named = table_concat(arena, (const struct table *[]){named, ranks_with_evidence(stored)}, 2);
+    suspects = table_ints(named, "Rank");
     int64_t chosen[MOST_SUSPECTS_SHOWN + 1];
     for (size_t i = 0; i < named->row_count && shown.count < MOST_SUSPECTS_SHOWN; i++) {
         chosen[shown.count] = suspects[i];

@@ -76,6 +76,13 @@ static void add_own_times(struct arena *arena, struct table *calls)
     table_add_column(calls, "ns", COLUMN_INT, (union cell *)own);
 }
 
+/* Python names a method with its object's address, which would make another operator of it on each rank. */
+static const struct text *without_address(struct arena *arena, const struct text *name)
+{
+    const char *address = text_starts_with(name, "<") ? strstr(name->chars, " at 0x") : NULL;
+    return address ? text_printf(arena, "%.*s>", (int)(address - name->chars), name->chars) : name;
+}
+
 static bool add_host(struct mapper *mapper, struct table *shares)
 {
     struct arena *arena = mapper->arena;
@@ -88,7 +95,8 @@ static bool add_host(struct mapper *mapper, struct table *shares)
     const struct text **names = table_texts(sums, "name");
     for (size_t row = 0; row < sums->row_count; row++)
         if (!text_starts_with(names[row], "ProfilerStep#")) /* its own time is that between the calls */
-            append(shares, "host", op_classify_host(text_chars(names[row])), names[row], sums, row);
+            append(shares, "host", op_classify_host(text_chars(names[row])), without_address(arena, names[row]), sums,
+                   row);
     return true;
 }
 
@@ -107,7 +115,7 @@ static bool map(struct mapper *mapper)
                          "it has no kernels, collectives or host calls. They are recorded with %s, in the database, "
                          "trace_view.json or kernel_details.csv",
                          table_recorded_by("TASK"));
-    shares = table_sort(arena, shares, "Side, -TotalNs, Operator, Class");
+    shares = table_sort(arena, table_aggregate(arena, shares, KEY, SUMS), "Side, -TotalNs, Operator, Class");
     table_add_constant(shares, "Rank", INT(mapper->rank));
     map_emit(mapper, "shares", table_select(arena, shares, "Rank, " KEY ", Count, TotalNs, MaxNs"));
     return true;

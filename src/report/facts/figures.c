@@ -18,7 +18,7 @@ enum { KEY_FIGURES = 4 };
 // clang-format off
 static const struct phrase
     STEP = {{"Mean step", "平均 step 耗时"}},
-    COMPUTE = {{"Computing", "计算"}},
+    COMPUTE = {{"Compute", "计算"}},
     EXPOSED = {{"Exposed communication", "未掩盖的通信"}},
     SAVING = {{"Gain from the first finding", "首项结论的收益"}},
     IDLE = {{"Idle", "空闲"}},

@@ -27,11 +27,12 @@ struct table *facts_left_out(struct stored *stored)
     struct table *causes = table_new(arena, "causes", "Status:text, Reason:text, Modes:text, Ranks:text, Count");
     if (!stored_has(stored, "RunRecord"))
         return causes;
-    const struct table *ranks = stored_query(
-        stored, "status:text, reason:text, modes:text, rank",
-        "SELECT status, reason, group_concat(mode, ', '), rank FROM (SELECT DISTINCT status, reason, mode, "
-        "rank, path FROM RunRanks WHERE status != 'ok' AND " IS_CURRENT " ORDER BY mode) "
-        "GROUP BY status, reason, rank, path ORDER BY status = 'absent', rank");
+    const struct table *ranks =
+        stored_query(stored, "status:text, reason:text, modes:text, rank",
+                     "SELECT status, reason, group_concat(CASE WHEN status != 'absent' THEN mode END, ', '), rank FROM "
+                     "(SELECT DISTINCT status, reason, mode, "
+                     "rank, path FROM RunRanks WHERE status != 'ok' AND " IS_CURRENT " ORDER BY mode) "
+                     "GROUP BY status, reason, rank, path ORDER BY status = 'absent', rank");
     size_t count = 0;
     struct table **same = ranks->row_count ? table_split(arena, ranks, "status, reason, modes", &count) : NULL;
     if (count > MOST_CAUSES) {

@@ -19,7 +19,7 @@ static const struct phrase
     RANK = {{"Rank {0}", "Rank {0}"}},
     STEP = {{"Step {0}", "Step {0}"}},
     WHOLE = {{"Whole capture", "整个采集区间"}},
-    COMPUTE = {{"Computing", "计算"}},
+    COMPUTE = {{"Compute", "计算"}},
     EXPOSED = {{"Exposed communication", "未掩盖的通信"}},
     IDLE = {{"Idle", "空闲"}},
     LINKS = {{"The bandwidth of the links that are slowest against like links", "与同类链路相比最慢的链路及其带宽"}},

@@ -126,7 +126,7 @@ const char *svg_bars(struct arena *arena, const struct svg_bars *bars)
 
 static const char *heat_colour(struct arena *arena, double heat)
 {
-    static const double NEUTRAL[] = {233, 237, 242}, HOT[] = {179, 60, 0}, COOL[] = {43, 123, 186};
+    static const double NEUTRAL[] = {223, 229, 236}, HOT[] = {179, 60, 0}, COOL[] = {43, 123, 186};
     int channels[3];
     for (size_t i = 0; i < 3; i++)
         channels[i] = (int)(NEUTRAL[i] + ((heat > 0 ? HOT : COOL)[i] - NEUTRAL[i]) * fmin(fabs(heat), 1));

@@ -1,8 +1,22 @@
 #include "base/quote.h"
+#include "recipes/catalog.h"
 #include "report/page/parts.h"
 
 /* The page stays small enough to send: the tables share this many cells, and small ones are always whole. */
 enum { MOST_CELLS = 600000, MOST_ROWS = 20000, LEAST_ROWS = 100 };
+
+/* NULL for a table that no built-in mode describes. */
+static const struct text *description_of(struct arena *arena, struct catalog catalog, const struct text *table)
+{
+    for (size_t i = 0; i < catalog.count; i++) {
+        for (size_t r = 0; r < MOST_RESULTS && catalog.recipes[i]->results[r]; r++) {
+            const struct result_spec *spec = catalog.recipes[i]->results[r];
+            if (spec->table && spec->about && text_is(table, spec->table))
+                return text_of(arena, spec->about);
+        }
+    }
+    return NULL;
+}
 
 static struct table *list_tables(struct stored *stored)
 {
@@ -14,10 +28,13 @@ static struct table *list_tables(struct stored *stored)
                      "SELECT name, %s, (SELECT count(*) FROM pragma_table_info(t.name)) FROM sqlite_master AS t "
                      "WHERE type = 'table' AND name NOT LIKE 'sqlite\\_%%' ESCAPE '\\' ORDER BY rowid",
                      mode);
+    struct catalog catalog = catalog_built_in(stored->arena);
+    const struct text **names = table_texts(tables, "Name"), **descriptions = table_add_texts(tables, "About");
     int64_t *rows = table_add_ints(tables, "Rows");
-    for (size_t i = 0; i < tables->row_count; i++)
-        rows[i] = stored_int(stored, "SELECT count(*) FROM %s",
-                             sql_quote(stored->arena, text_chars(table_texts(tables, "Name")[i]), '"'));
+    for (size_t i = 0; i < tables->row_count; i++) {
+        rows[i] = stored_int(stored, "SELECT count(*) FROM %s", sql_quote(stored->arena, text_chars(names[i]), '"'));
+        descriptions[i] = description_of(stored->arena, catalog, names[i]);
+    }
     return tables;
 }
 

@@ -140,7 +140,7 @@ bool page_add_timelines(struct page *page, const struct report_source *source, s
         return true;
     struct table *ranks = list_ranks(source);
     const struct text **problems = table_add_texts(ranks, "Problem");
-    if (!capture)
+    if (!capture && source->timeline_ranks.count)
         report_note(source, "the page has no timelines, which need the profiles: give -d their folder");
     else if (source->timeline_ranks.count)
         add_ranks(page, source, problems);

@@ -116,12 +116,16 @@ class Browser:
         self.run("arguments[0].scrollIntoView({block: 'center'})", element)
         element.click()
 
-    def click_at(self, element: Any, x: float, y: float) -> None:
-        """A real click, that many pixels from the element's top left corner."""
+    def point_at(self, element: Any, x: float, y: float) -> dict[str, float]:
+        """Moves the real pointer to that many pixels from the element's top left corner."""
         script = "arguments[0].scrollIntoView({block: 'center'}); return arguments[0].getBoundingClientRect()"
         box = self.run(script, element)
         at = {"x": box["x"] + x, "y": box["y"] + y}
         self.cdp("Input.dispatchMouseEvent", type="mouseMoved", **at)
+        return at
+
+    def click_at(self, element: Any, x: float, y: float) -> None:
+        at = self.point_at(element, x, y)
         for kind in ("mousePressed", "mouseReleased"):
             self.cdp("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **at)
 

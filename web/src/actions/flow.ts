@@ -5,7 +5,7 @@ import { duration, percent, plainNumber, quantity, ranges } from "../core/format
 import { most } from "../core/lists";
 import { hasView, showView } from "../core/view";
 import { type Action, type Evidence, type Finding, isCrossed, type Measured, said, verdicts } from "../findings/data";
-import { actionGain, levelBadge, thresholdOf, word } from "../findings/words";
+import { gainRange, levelBadge, thresholdOf, word } from "../findings/words";
 import { meter } from "../widgets/figures";
 import { scoreTable } from "./scores";
 import { say } from "./words";
@@ -108,7 +108,7 @@ function actionItem(action: Action, finding: Finding): HTMLElement {
       h(
         "div",
         { class: "amount" },
-        h("span", { class: "gain small" }, actionGain(action, finding.mode)),
+        h("strong", { class: "gain" }, gainRange(least, greatest)), h("span", { class: "muted small" }, word(action.GainBasis ?? "")),
         meter("var(--copy)", Math.max(least / scale, 1e-6), greatest / scale),
       ),
   );

@@ -79,8 +79,8 @@ function checksCard(): Child {
       isNumber: true,
     },
     { title: say("thresholdTitle"), value: (check) => check.Threshold, show: thresholdOf, isNumber: true },
-    { title: say("note"), value: (check) => said(check.Note) },
   ];
+  if (checks.some((check) => check.Note)) fields.push({ title: say("note"), value: (check) => said(check.Note) });
   return checks.length > 0 && card(say("checks"), say("aboutChecks"), null, plainTable(say("checks"), checks, fields));
 }
 

@@ -139,5 +139,12 @@ export function chartCard({ title, about, controls, chart, numbers, below }: Cha
   box.setAttribute("aria-label", about ? `${title}. ${about}` : title);
   const attributes = { class: "quiet small", "aria-label": say("save", title), "data-key": `save:${chart.name}` };
   const save = h("button", { ...attributes, onclick: () => box.save() }, "PNG");
-  return card(title, about ?? null, [controls, save], box, below, numbers && disclosure(chart.name, numbers));
+  return card(
+    title,
+    about?.replaceAll("。 ", "。") ?? null,
+    [controls, save],
+    box,
+    below,
+    numbers && disclosure(chart.name, numbers),
+  );
 }

@@ -20,11 +20,12 @@ import {
   type VisualMapComponentOption,
 } from "echarts/components";
 import { type ComposeOption, use } from "echarts/core";
+import { LabelLayout } from "echarts/features";
 import { CanvasRenderer, SVGRenderer } from "echarts/renderers";
 
 export { type ECharts, init } from "echarts/core";
 
-use([BarChart, HeatmapChart, SankeyChart, TreemapChart]);
+use([BarChart, HeatmapChart, SankeyChart, TreemapChart, LabelLayout]);
 use([GridComponent, LegendPlainComponent, TooltipComponent, VisualMapContinuousComponent, CanvasRenderer, SVGRenderer]);
 
 export type Option = ComposeOption<

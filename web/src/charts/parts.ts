@@ -99,7 +99,7 @@ export function heatSeries(cells: readonly HeatCell[], cellSize: number) {
     type: "heatmap" as const,
     progressive: 0,
     data: cells.map(item),
-    label: { fontSize: LABEL_SIZE },
+    label: cellSize > 90 ? { fontSize: 14, lineHeight: 20 } : { fontSize: LABEL_SIZE },
     itemStyle: {
       borderColor: surface,
       borderWidth: cellSize > 16 ? 3 : cellSize > 6 ? 1 : 0,

@@ -2,6 +2,7 @@
 import { categoryAxis, LABEL_SIZE } from "../charts/parts";
 import { colour } from "../core/theme";
 import { type Bin, binLabels } from "./layout";
+import { say } from "./words";
 
 export const LEFT = 64;
 export const RIGHT = 12;
@@ -20,7 +21,7 @@ export function labelInterval(labels: readonly string[], pixels: number): number
 export function rankAxes(bins: readonly Bin[], pixels: number) {
   const labels = binLabels(bins);
   const ranks = categoryAxis(labels);
-  const below = { ...ranks, axisLabel: { ...ranks.axisLabel, interval: labelInterval(labels, pixels) } };
+  const below = { ...ranks, name: say("rankTitle"), nameLocation: "start" as const, nameGap: 14, nameMoveOverlap: false, nameTextStyle: { ...ranks.nameTextStyle, verticalAlign: "top" as const, padding: [8, 0, 0, 0] }, axisLabel: { ...ranks.axisLabel, interval: labelInterval(labels, pixels) } };
   if (!hasGroups(bins)) return [below];
 
   const names = bins.map((bin) => bin.groups[0] ?? "");
@@ -29,7 +30,7 @@ export function rankAxes(bins: readonly Bin[], pixels: number) {
   const starts = new Set<number>();
   let free = 0;
   names.forEach((name, place) => {
-    const fits = place * column >= free && (place === 0 || place * column + room <= pixels + RIGHT);
+    const fits = place * column >= free && (place === 0 || place * column + room <= pixels);
     if (name === names[place - 1] || !fits) return;
     starts.add(place);
     free = place * column + room;

@@ -1,55 +1,67 @@
-// Every rank as one tile, for the overview.
+// Every rank as one tile, for the overview. In a very large job a tile is the worst of a few ranks.
 import { chartCard } from "../charts/chart";
 import { categoryAxis, chosenLast, grid, heatScale, heatSeries } from "../charts/parts";
 import { filter } from "../core/filter";
-import { duration, signedDuration } from "../core/format";
-import { most } from "../core/lists";
+import { count, duration, signedDuration } from "../core/format";
+import { chunks, greatest, most } from "../core/lists";
 import { showView } from "../core/view";
-import { fullHeat, ranks } from "./data";
-import { rankName } from "./layout";
+import { suspects } from "../findings/data";
+import { fullHeat, type Rank, ranks } from "./data";
+import { idsOf, rankName } from "./layout";
 import { say } from "./words";
+
+const MOST_TILES = 2048;
 
 export function glanceCard(): HTMLElement {
   const all = ranks();
-  // A power of two keeps a host's ranks in one row.
-  const across = Math.min(all.length, 2 ** Math.round(Math.log2(Math.sqrt(all.length * 2.5))));
-  const down = Math.ceil(all.length / across);
+  // Powers of two keep a host's ranks together.
+  const ranksOfTile = 2 ** Math.max(0, Math.ceil(Math.log2(all.length / MOST_TILES)));
+  const tiles = chunks(all, ranksOfTile);
+  const across = Math.min(tiles.length, 2 ** Math.round(Math.log2(Math.sqrt(tiles.length * 1.5))));
+  const down = Math.ceil(tiles.length / across);
   const scale = fullHeat(most(all, (rank) => Math.abs(rank.ExcessNs ?? 0)));
-  const wanted = filter.value.ranks && new Set(filter.value.ranks);
+  // A slow link's ends are not slow themselves, so only an outline shows them. It says nothing if most ranks have it.
+  const hasFewSuspects = suspects().size > 0 && suspects().size <= all.length / 4;
+  const outlined = filter.value.ranks ? new Set(filter.value.ranks) : hasFewSuspects ? suspects() : undefined;
   const cells = chosenLast(
-    all.map((rank, place) => ({
-      x: place % across,
-      y: Math.floor(place / across),
-      heat: (rank.ExcessNs ?? 0) / scale,
-      isChosen: wanted?.has(rank.Rank),
-      rank,
-    })),
+    tiles.map((members, place) => {
+      const rank = greatest(members, (member) => member.ExcessNs) as Rank;
+      const isChosen = members.some((member) => outlined?.has(member.Rank));
+      return {
+        x: place % across,
+        y: Math.floor(place / across),
+        heat: (rank.ExcessNs ?? 0) / scale,
+        isChosen,
+        rank,
+        members,
+      };
+    }),
   );
-  const height = Math.min(down * 96, down > 32 ? 320 : 256);
-  const firsts = Array.from({ length: down }, (_, row) => String(all[row * across]?.Rank));
+  const height = Math.min(down * 118, 304);
+  const rows = categoryAxis(chunks(tiles, across).map((row) => String(row[0]?.[0]?.Rank)));
+  const about = [
+    say("aboutGlance"),
+    ranksOfTile > 1 && say("tiled", count(ranksOfTile)),
+    outlined === suspects() && say("outlined"),
+  ];
 
   return chartCard({
     title: say("glance"),
-    about: say("aboutGlance"),
+    about: about.filter(Boolean).join(" "),
     chart: {
       name: "ranks",
-      height: height + 28,
-      isDense: all.length > 256,
+      height: height + 32,
+      isDense: tiles.length > 256,
       option(width) {
         const size = Math.min(width / across, height / down);
-        const text = ({ Rank, ExcessNs }: (typeof all)[0]) =>
+        const text = ({ Rank, ExcessNs }: Rank) =>
           size >= 56 ? `${say("rank", Rank)}\n${signedDuration(ExcessNs)}` : String(Rank);
         const hasText = size >= 28;
-        const rows = categoryAxis(firsts);
+        const interval = 2 ** Math.max(0, Math.ceil(Math.log2(down / 10))) - 1;
         return {
-          grid: grid(hasText ? 0 : 38, 4, 0, 28),
+          grid: grid(hasText ? 2 : 42, 4, 2, 28),
           xAxis: { ...categoryAxis(Array.from({ length: across }, (_, x) => String(x))), show: false },
-          yAxis: {
-            ...rows,
-            inverse: true,
-            show: !hasText,
-            axisLabel: { ...rows.axisLabel, interval: 2 ** Math.max(0, Math.ceil(Math.log2(down / 10))) - 1 },
-          },
+          yAxis: { ...rows, inverse: true, show: !hasText, axisLabel: { ...rows.axisLabel, interval } },
           visualMap: heatScale(signedDuration(-scale), signedDuration(scale)),
           series: heatSeries(hasText ? cells.map((cell) => ({ ...cell, text: text(cell.rank) })) : cells, size),
         };
@@ -67,9 +79,9 @@ export function glanceCard(): HTMLElement {
         );
       },
       click({ dataIndex }) {
-        const rank = cells[dataIndex]?.rank;
-        if (!rank) return;
-        filter.set({ ranks: [rank.Rank] });
+        const members = cells[dataIndex]?.members;
+        if (!members) return;
+        filter.set({ ranks: idsOf(members) });
         showView("cluster");
       },
     },

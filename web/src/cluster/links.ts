@@ -77,12 +77,13 @@ export function linksCard(by: Arrangement): HTMLElement {
     link,
   }));
   const labels = binLabels(bins);
-  const side = Math.min(400, bins.length * 64);
+  const side = Math.min(320, bins.length * 64);
   const axis = (name: string, pixels: number, nameGap: number) => {
     const plain = categoryAxis(labels);
     return {
       ...plain,
       name,
+      axisLine: { lineStyle: { color: colour("line") }, onZero: false },
       nameLocation: "middle" as const,
       nameGap,
       axisLabel: { ...plain.axisLabel, interval: labelInterval(labels, pixels) },
@@ -101,11 +102,11 @@ export function linksCard(by: Arrangement): HTMLElement {
       height: side + 74,
       isDense: cells.length > 1500,
       option(width) {
-        const across = Math.min(width - 70, side * 1.25);
+        const across = Math.min(width - 70, side * 1.45);
         const margin = (width - across - 50) / 2;
         const hasText = across / bins.length >= 30;
         return {
-          grid: { ...grid(margin + 50, 2, margin, 72), show: true, borderWidth: 1, borderColor: colour("line") },
+          grid: grid(margin + 50, 2, margin, 72),
           xAxis: axis(say("toRank"), across, 26),
           yAxis: {
             ...axis(say("fromRank"), side * 1.3, 16 + 7 * most(labels, (label) => label.length)),
@@ -113,7 +114,12 @@ export function linksCard(by: Arrangement): HTMLElement {
           },
           visualMap: heatScale(quantity(1 + scale, "times"), quantity(1 - scale, "times")),
           series: heatSeries(
-            hasText ? cells.map((cell) => ({ ...cell, text: plainNumber(+bandwidth(cell.link).toFixed(1)) })) : cells,
+            hasText
+              ? cells.map((cell) => ({
+                  ...cell,
+                  text: cell.link.Speed === null ? "·" : plainNumber(+bandwidth(cell.link).toFixed(1)),
+                }))
+              : cells,
             side / bins.length,
           ),
         };

@@ -5,6 +5,7 @@ import { filter, toggle } from "../core/filter";
 import { count, duration, percent } from "../core/format";
 import { ascending, groupBy, sum } from "../core/lists";
 import { colour } from "../core/theme";
+import { suspects } from "../findings/data";
 import { card } from "../widgets/controls";
 import { dataTable, tableState } from "../widgets/table";
 import { type Blame, blames, ranks } from "./data";
@@ -12,8 +13,9 @@ import { type Arrangement, binName, binsOf, idsOf, placesIn } from "./layout";
 import { durationField, rankField } from "./rank-table";
 import { say } from "./words";
 
-const MOST_WAITERS = 16;
-const MOST_CAUSES = 8;
+const MOST_WAITERS = 12;
+const MOST_CHOSEN_WAITERS = 8;
+const MOST_CAUSES = 6;
 const table = { ...tableState(), sort: { field: 2, direction: -1 as const } };
 
 interface End {
@@ -26,6 +28,11 @@ interface End {
 
 const total = (rows: readonly Blame[]) => sum(rows, (row) => row.WaitNs);
 
+function causeColour(rank: number | null): string {
+  const finding = suspects().get(rank ?? -1);
+  return colour(finding === undefined ? "other" : finding === 0 ? "hot" : "warm");
+}
+
 function causesOf(shown: readonly Blame[]): { causes: End[]; causeOf: (row: Blame) => string } {
   const all = [...groupBy(shown, (row) => row.WaitedFor)].map(([rank, rows]) => ({ rank, ns: total(rows) }));
   const top = all
@@ -34,12 +41,12 @@ function causesOf(shown: readonly Blame[]): { causes: End[]; causeOf: (row: Blam
     .slice(0, MOST_CAUSES);
   const named = new Set(top.map(({ rank }) => rank));
   const rest = all.filter(({ rank }) => !named.has(rank));
-  const causes = top.map(({ rank, ns }, place) => ({
+  const causes = top.map(({ rank, ns }) => ({
     name: `for ${rank}`,
     text: say("rank", rank ?? ""),
     ranks: rank === null ? [] : [rank],
     ns,
-    colour: colour(place ? "warm" : "hot"),
+    colour: causeColour(rank),
   }));
   if (rest.length)
     causes.push({
@@ -60,11 +67,21 @@ export function waitsCard(by: Arrangement): HTMLElement {
   if (!shown.length) return card(say("waits"), say("noWaits"), null);
 
   const waiting = new Set(shown.map((row) => row.Rank));
-  const bins = binsOf(
-    ranks().filter((rank) => waiting.has(rank.Rank)),
+  const members = ranks().filter((rank) => waiting.has(rank.Rank));
+  // The filter's own ranks get most of the room, and never share a bin with those that only waited for them.
+  const own = binsOf(
+    members.filter((rank) => !wanted || wanted.has(rank.Rank)),
     by,
-    MOST_WAITERS,
+    wanted ? MOST_CHOSEN_WAITERS : MOST_WAITERS,
   );
+  const bins = [
+    ...own,
+    ...binsOf(
+      members.filter((rank) => wanted && !wanted.has(rank.Rank)),
+      by,
+      MOST_WAITERS - own.length || 1,
+    ),
+  ];
   const places = placesIn(bins);
   const byBin = groupBy(shown, (row) => places.get(row.Rank));
   const { causes, causeOf } = causesOf(shown);
@@ -100,7 +117,7 @@ export function waitsCard(by: Arrangement): HTMLElement {
     numbers: () => dataTable(say("waits"), shown, fields, table, 10),
     chart: {
       name: "waits",
-      height: Math.min(474, 100 + 51 * Math.max(waiters.length, causes.length)),
+      height: Math.min(394, 100 + 51 * Math.max(waiters.length, causes.length)),
       option: () => ({
         series: {
           type: "sankey",

@@ -47,9 +47,11 @@ export const say = phrases({
 
   glance: ["Every rank", "全部 rank"],
   aboutGlance: [
-    "Compute and idle time in a mean step, over the median of its pipeline stage.",
+    "Compute plus idle time in a mean step, over the stage's median.",
     "平均每步的计算与空闲时间，超出所在流水线 stage 中位数的部分。",
   ],
+  tiled: ["A tile is the worst of {0} ranks.", "每格为 {0} 个 rank 中最差的一个。"],
+  outlined: ["A finding names the outlined ranks.", "带边框的 rank 出现在结论中。"],
   blamed: ["Others waited for it", "其他 rank 等它"],
 
   heat: ["Rank by step", "Rank × step 热力图"],
@@ -72,8 +74,8 @@ export const say = phrases({
 
   links: ["Link bandwidth", "链路带宽"],
   aboutLinks: [
-    "GB/s over the whole capture, coloured against like links.",
-    "整个采集区间的带宽（GB/s），颜色表示与同类链路的对比。",
+    "GB/s over the whole capture, coloured against like links. A dot moved too little to compare.",
+    "整个采集区间的带宽（GB/s），颜色表示与同类链路的对比。圆点表示传输量太小，不作比较。",
   ],
   binnedLinks: ["A cell is the slowest of its links.", "每格为其中最慢的链路。"],
   noLinks: [
@@ -92,8 +94,8 @@ export const say = phrases({
   moved: ["Moved", "传输量"],
 
   aboutWaits: [
-    "From the ranks that waited, on the left, to those that the waiting leads back to.",
-    "左侧为等待的 rank，右侧为等待最终归因到的 rank。",
+    "From the ranks that waited, on the left, to those that the waiting leads back to. Warm ones have a finding.",
+    "左侧为等待的 rank，右侧为等待最终归因到的 rank；暖色表示出现在结论中。",
   ],
   noWaits: ["No waiting leads from or to these ranks.", "没有与这些 rank 相关的等待。"],
   waitedFor: ["Waited for", "等待对象"],

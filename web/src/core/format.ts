@@ -20,7 +20,7 @@ export function duration(ns: number | null): string {
 }
 
 export function signedDuration(ns: number | null): string {
-  return ns ? (ns > 0 ? "+" : "−") + duration(Math.abs(ns)) : duration(ns);
+  return ns ? (ns > 0 ? "+" : "−") + duration(Math.abs(ns)) : ns === 0 ? "±0" : NOTHING;
 }
 
 /** For an axis: "50 ms", not "50.0 ms". */
@@ -30,6 +30,7 @@ export function roundDuration(ns: number): string {
 
 /** 0.125 is "12.5%". */
 export function percent(share: number | null): string {
+  if (share !== null && share > 0 && share < 0.0005) return "<0.1%";
   return share === null || !Number.isFinite(share) ? NOTHING : `${(share * 100).toFixed(1)}%`;
 }
 

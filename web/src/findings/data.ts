@@ -133,3 +133,9 @@ export function passes(finding: Finding, { ranks, step, phase }: Filter = filter
 export function isCrossed({ Value, Threshold, CrossedWhen }: Measured): boolean {
   return Value !== null && Threshold !== null && (CrossedWhen === "below" ? Value < Threshold : Value > Threshold);
 }
+
+/** The ranks that the diagnosis names, each with the place of its costliest finding, from 0. */
+export const suspects = once(() => {
+  const findings = verdicts().find(({ mode }) => mode === "diagnose")?.findings ?? [];
+  return new Map(findings.flatMap(({ ranks }, place) => ranks.map((rank) => [rank, place] as const)).reverse());
+});

@@ -2,8 +2,9 @@
 import "./overview.css";
 
 import { openFinding } from "../actions/view";
+import { ranks } from "../cluster/data";
 import { glanceCard } from "../cluster/glance";
-import { blockRows, hasBlock } from "../core/data";
+import { blockRows } from "../core/data";
 import { type Child, fill, h } from "../core/dom";
 import { filter } from "../core/filter";
 import { count, percent, quantity } from "../core/format";
@@ -89,8 +90,8 @@ function keyFigures(): Child {
 
 /** Without a filter, the same findings and actions as the Markdown report leads with. */
 function top(): { findings: Finding[]; actions: [Action, string][] } {
-  const { ranks, step, phase } = filter.value;
-  if (ranks || step !== undefined || phase) {
+  const { ranks: chosen, step, phase } = filter.value;
+  if (chosen || step !== undefined || phase) {
     const findings = allFindings()
       .filter((finding) => passes(finding))
       .slice(0, TOP_FINDINGS);
@@ -153,7 +154,7 @@ function caveats(): Child {
     { title: say("rankList"), value: (row) => row.Ranks },
     { title: say("count"), value: (row) => row.Count, isNumber: true },
     { title: say("reason"), value: (row) => reason(row.Reason ?? "") },
-    { title: say("modes"), value: (row) => row.Modes },
+    { title: say("modes"), value: (row) => row.Modes ?? "–" },
   ]);
   const items = notes.map(({ Mode, Note }) => h("li", { lang: "en" }, Mode && [h("code", null, Mode), " "], Note));
   return [
@@ -164,13 +165,17 @@ function caveats(): Child {
 
 function render(): Child {
   const { findings, actions } = top();
-  return [
-    heading(),
-    keyFigures(),
-    h("div", { class: "answer" }, findingsCard(findings), hasBlock("ranks") && glanceCard()),
-    actionsCard(actions),
-    caveats(),
-  ];
+  const [what, first] = [findingsCard(findings), actionsCard(actions)];
+  // With few findings, the actions fit beside the ranks too.
+  const hasRanks = ranks().length > 1;
+  const isShort = findings.length <= 3 && hasRanks;
+  const answer = h(
+    "div",
+    { class: "answer" },
+    h("div", { class: "stack" }, what, isShort && first),
+    hasRanks && glanceCard(),
+  );
+  return [heading(), keyFigures(), answer, !isShort && first, caveats()];
 }
 
 export const overviewView: View = {

@@ -21,5 +21,6 @@ export function layOutPaper(main: HTMLElement, views: readonly View[], signal: A
     const root = h("div", { class: "stack" });
     paper.append(h("section", null, h("h2", { class: "chapter" }, inLanguage(view.title)), root));
     view.print?.(root, signal);
+    if (!root.hasChildNodes()) root.parentElement?.remove();
   }
 }

@@ -8,6 +8,9 @@ import { blend, colour, inkOn } from "../core/theme";
 import type { Share } from "./data";
 import { say } from "./words";
 
+/** In pixels. A narrower tile would cut its number short. */
+const LEAST_LABELLED = 62;
+
 export type Size = "byTotal" | "bySingle";
 
 /** `wholeNs` is what the shares are of. */
@@ -46,6 +49,7 @@ export function treemapCard(shares: readonly Share[], wholeNs: number, size: Siz
           nodeClick: false,
           breadcrumb: { show: false },
           visibleMin: 2,
+          labelLayout: ({ rect }) => (rect.width < LEAST_LABELLED ? { x: -1e4 } : {}),
           label: { position: "insideTopLeft", padding: 6, lineHeight: 16, fontSize: 12 },
           itemStyle: { borderColor: colour("surface") },
           levels: [{ itemStyle: { gapWidth: 4 } }, { itemStyle: { gapWidth: 1 } }],

@@ -13,7 +13,7 @@ import { HELP, say, TITLE } from "./words";
 interface Listed {
   Name: string;
   Mode: string | null;
-  About?: string | null;
+  About: string | null;
   Rows: number;
   index: number;
 }
@@ -26,7 +26,7 @@ const PHASE = /^(scope|phase)$/i;
 
 const listed = once(() => {
   const tables = blockRows<Listed>("tables").map((table, index) => ({ ...table, index }));
-  return [...tables.filter((table) => table.Mode), ...tables.filter((table) => !table.Mode)];
+  return tables.sort((a, b) => Number(!a.Mode) - Number(!b.Mode) || (a.Mode ?? "").localeCompare(b.Mode ?? "", "en"));
 });
 
 let chosen: Listed | undefined;
@@ -94,7 +94,7 @@ function sheet(table: Listed): HTMLElement {
   const held = columns[0]?.cells.length ?? 0;
   return card(
     table.Name,
-    table.About ?? null,
+    table.About,
     null,
     held < table.Rows && h("p", { class: "notice" }, say("cut", count(held), count(table.Rows))),
     dataTable(table.Name, filteredRows(filter.value), columns.map(fieldOf), state, 25),
@@ -114,8 +114,13 @@ export const tablesView: View = {
       fill(layout, contents(draw), chosen && sheet(chosen));
       layout.firstElementChild?.scrollTo(0, scrolled);
     };
-    if (!chosen) open(listed()[0]);
+    if (!chosen) open(listed().find((table) => table.Name === "DiagnoseRanks") ?? listed()[0]);
     draw();
+    const list = layout.firstElementChild;
+    list?.scrollTo(
+      0,
+      (list.querySelector<HTMLElement>('[aria-current="true"]')?.offsetTop ?? 0) - list.clientHeight / 2,
+    );
     filter.watch(draw, signal);
   },
 };
