@@ -88,10 +88,24 @@ static bool make_documents(struct documents *documents, struct error *error)
     return stored_check(source->stored, error);
 }
 
+/* An earlier report's charts, which the new one may not all replace. */
+static void remove_charts(struct staging *staging, const struct report_source *source)
+{
+    struct arena *arena = source->arena;
+    struct folder_entry *entries = NULL;
+    size_t count = 0;
+    if (!folder_list(arena, path_join(arena, source->request->folder, CHARTS_FOLDER), &entries, &count,
+                     &(struct error){0}))
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (!entries[i].is_folder && text_ends_with(text_of(arena, entries[i].name), ".svg"))
+            staging_remove(staging, path_join(arena, CHARTS_FOLDER, entries[i].name));
+}
+
 static bool stage(struct staging *staging, const struct documents *documents, struct error *error)
 {
     if (documents->has_markdown)
-        staging_remove(staging, CHARTS_FOLDER);
+        remove_charts(staging, documents->source);
     for (const struct result_file *file = documents->files; file < documents->files + documents->count; file++) {
         const char *path = staging_path(staging, file->path, error);
         if (!path || !file_write(path, file->bytes, file->size, error))

@@ -96,6 +96,16 @@ def test_finished_results_give_the_same_report_in_either_language(tool, job, sto
     assert results.database.read_bytes() == before
 
 
+def test_a_second_report_replaces_the_first_ones_charts(tool, job, tmp_path):
+    run = report(tool, job, "--format", "md,html")
+    (run.folder / "report_charts/mine.txt").write_text("kept")
+    healthy = write_job(tmp_path / "healthy", [[40, 40]] * 4)
+    tool.run("report", "-d", healthy, "-o", run.root, "--format", "md,html")
+    names = {path.name for path in (run.folder / "report_charts").iterdir()}
+    assert names == {"steps.svg", "ranks.svg", "classes.svg", "scores.svg", "mine.txt"}
+    assert "+20.0 ms" not in chart_texts(run, "steps")
+
+
 def test_workers_give_the_same_report(tool, simulated):
     ways = (["--jobs", 1, "--memory", "1M"], ["--local_workers", 2])
     first, second = (report(tool, simulated("small"), "--format", "md", *flags) for flags in ways)

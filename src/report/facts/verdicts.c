@@ -79,12 +79,13 @@ struct table *verdicts_top_actions(struct arena *arena, const struct verdicts *v
     const struct table *top = verdicts_top_findings(arena, verdicts);
     struct table *all = table_new(arena, "actions", "Verdict, Row, place");
     for (size_t i = 0; i < top->row_count; i++) {
-        int64_t v = table_ints(top, "Verdict")[i], place = 0;
+        int64_t v = table_ints(top, "Verdict")[i];
+        size_t first = all->row_count;
         const struct table *const *tables = verdicts->items[v].tables;
         int64_t finding = table_ints(tables[VERDICT_FINDINGS], "Finding")[table_ints(top, "Row")[i]];
         for (size_t row = 0; row < tables[VERDICT_ACTIONS]->row_count; row++)
             if (table_ints(tables[VERDICT_ACTIONS], "Finding")[row] == finding)
-                TABLE_APPEND(all, INT(v), INT(row), INT(place++));
+                TABLE_APPEND(all, INT(v), INT(row), INT(all->row_count - first));
     }
     return table_select(arena, table_top(arena, all, "place", TOP_ACTIONS), "Verdict, Row");
 }

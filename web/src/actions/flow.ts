@@ -108,7 +108,8 @@ function actionItem(action: Action, finding: Finding): HTMLElement {
       h(
         "div",
         { class: "amount" },
-        h("strong", { class: "gain" }, gainRange(least, greatest)), h("span", { class: "muted small" }, word(action.GainBasis ?? "")),
+        h("strong", { class: "gain" }, gainRange(least, greatest)),
+        h("span", { class: "muted small" }, word(action.GainBasis ?? "")),
         meter("var(--copy)", Math.max(least / scale, 1e-6), greatest / scale),
       ),
   );

@@ -21,7 +21,15 @@ export function labelInterval(labels: readonly string[], pixels: number): number
 export function rankAxes(bins: readonly Bin[], pixels: number) {
   const labels = binLabels(bins);
   const ranks = categoryAxis(labels);
-  const below = { ...ranks, name: say("rankTitle"), nameLocation: "start" as const, nameGap: 14, nameMoveOverlap: false, nameTextStyle: { ...ranks.nameTextStyle, verticalAlign: "top" as const, padding: [8, 0, 0, 0] }, axisLabel: { ...ranks.axisLabel, interval: labelInterval(labels, pixels) } };
+  const below = {
+    ...ranks,
+    name: say("rankTitle"),
+    nameLocation: "start" as const,
+    nameGap: 14,
+    nameMoveOverlap: false,
+    nameTextStyle: { ...ranks.nameTextStyle, verticalAlign: "top" as const, padding: [8, 0, 0, 0] },
+    axisLabel: { ...ranks.axisLabel, interval: labelInterval(labels, pixels) },
+  };
   if (!hasGroups(bins)) return [below];
 
   const names = bins.map((bin) => bin.groups[0] ?? "");
