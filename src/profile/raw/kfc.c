@@ -296,7 +296,8 @@ static void join_device(struct kfc_joiner *joiner)
         small_count++;
     }
     struct ended_task *taken = ARENA_ARRAY(joiner->scratch, struct ended_task, small_count);
-    for (const struct window *window = windows; window < windows + window_count; window++) {
+    for (size_t number = 0; number < window_count; number++) {
+        const struct window *window = &windows[number];
         size_t count = take_tasks(joiner, window, taken);
         uint32_t op = window->is_hccl ? host_operator(joiner, window->kernel) : NO_ROW;
         op = op == NO_ROW && count ? add_operator(joiner, window) : op;

@@ -253,8 +253,10 @@ void launches_join(struct raw_capture *capture, const struct tracks *tracks, str
     joiner.copied_bytes = ARENA_ZEROS(scratch, uint64_t, joiner.copy_of_moment.count ? details->all.count : 0);
 
     struct nesting nesting = nesting_begin(scratch, capture);
-    for (const struct track *track = tracks->items; track < tracks->items + tracks->count; track++)
+    for (size_t i = 0; i < tracks->count; i++) {
+        const struct track *track = &tracks->items[i];
         add_track(&joiner, track, nesting_at(&nesting, track->thread, track->time));
+    }
     if (joiner.excess_count)
         reading_note(capture->reading,
                      "host: far more subtasks were queued than the devices logged; some are left out");
