@@ -136,7 +136,7 @@ def test_rows_are_sorted_and_filtered(show, browser, tmp_path):
     view.click(40, row_y(0, 1))
     assert (names(), len(browser.texts(".chip"))) == (["Mid"], 1)
     view.click(view.x_of(40 * MS), STEPS_Y)
-    assert view.span() == pytest.approx((24.5 * MS - 0.5 * MS, 50 * MS), abs=MS / 10)
+    assert view.span() == (24.5 * MS, 50 * MS), "the second step, with a margin of 2% that is cut at the end"
     browser.press(Keys.ESCAPE)
     assert (view.span(), len(names())) == ((0, 50 * MS), 4)
     browser.click("#view-timeline td button", "hcom_allReduce")
