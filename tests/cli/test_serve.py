@@ -97,6 +97,15 @@ def test_a_timeline_has_every_event_once_it_is_zoomed(tool, tmp_path):
         assert server.ask("GET", f"{job}/timeline?rank=6").refusal == (422, "no_timeline")
 
 
+def test_prefill_and_decode_keep_the_numbers_of_the_report(tool, tmp_path):
+    write_adds(tmp_path / "job/prefill", 2, 10)
+    write_adds(tmp_path / "job/decode", 2, 20)
+    with Server(tool, tmp_path) as server:
+        job = server.create(path="job")
+        assert server.finished(job)["state"] == "done"
+        assert [adds(timeline(server, job, f"rank={rank}"))[0][0] for rank in range(4)] == [10, 11, 20, 21]
+
+
 def test_a_timeline_is_of_the_capture_in_the_report(tool, tmp_path):
     write_adds(tmp_path / "job/step1", 2, 10)
     with Server(tool, tmp_path) as server:

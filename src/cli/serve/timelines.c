@@ -6,7 +6,7 @@
 #include "cli/serve/child_run.h"
 #include "output/write.h"
 #include "profile/archives.h"
-#include "profile/capture.h"
+#include "profile/instances.h"
 #include "recipes/job.h"
 #include "report/timeline/window.h"
 
@@ -22,7 +22,8 @@ struct timelines {
     pthread_mutex_t lock;
     struct arena *search_arena; /* NULL until the profiles were found; it also keeps unpacked archives */
     struct search search;
-    struct captures captures;
+    struct location *profiles; /* each under every number that the report may have given it */
+    size_t profile_count;
     struct opened opened[KEPT_RANKS]; /* the last used first */
 };
 
@@ -44,18 +45,30 @@ struct timelines *timelines_create(struct arena *arena)
     return self;
 }
 
+static void add_profiles(struct timelines *self, const struct location *profiles, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ARENA_PUSH(self->search_arena, self->profiles, self->profile_count, profiles[i]);
+}
+
 static bool find_profiles(struct timelines *self, const struct served_job *job, struct error *error)
 {
     if (self->search_arena)
         return true;
     struct arena *arena = arena_create();
-    bool ok = search_with_archives(arena, job_subject(arena, job), 1, job->folder, &self->search, error) &&
-              captures_find(arena, &self->search, job->folder, &self->captures, error);
-    if (ok)
-        self->search_arena = arena;
-    else
+    struct captures captures;
+    if (!search_with_archives(arena, job_subject(arena, job), 1, job->folder, &self->search, error) ||
+        !captures_find(arena, &self->search, job->folder, &captures, error)) {
         arena_destroy(arena);
-    return ok;
+        return false;
+    }
+    self->search_arena = arena;
+    for (size_t i = 0; i < captures.count; i++)
+        add_profiles(self, captures.items[i].ranks, captures.items[i].rank_count);
+    captures_join_instances(arena, &captures);
+    add_profiles(self, captures.items->ranks, captures.items->rank_count);
+    add_profiles(self, self->search.locations, self->search.count); /* also those that a newer one displaced */
+    return true;
 }
 
 /* The run's record says which profile the report is about. A newer one may have appeared beside it since. */
@@ -84,16 +97,10 @@ static const struct location *locate(struct timelines *self, const struct served
     }
     if (!find_profiles(self, job, error))
         return NULL;
-    for (size_t i = 0; i < self->search.count + self->captures.count; i++) {
-        /* First the captures, which have numbered the ranks without an id; then those that a newer one displaced. */
-        bool is_capture = i < self->captures.count;
-        const struct location *ranks =
-            is_capture ? self->captures.items[i].ranks : &self->search.locations[i - self->captures.count];
-        for (size_t r = 0; r < (is_capture ? self->captures.items[i].rank_count : 1); r++) {
-            const char *below = ranks[r].rank == rank ? path_below(ranks[r].path, self->search.root) : NULL;
-            if (below && !strcmp(utf8_clean(arena, below, false), path))
-                return &ranks[r];
-        }
+    for (const struct location *each = self->profiles; each < self->profiles + self->profile_count; each++) {
+        const char *below = each->rank == rank ? path_below(each->path, self->search.root) : NULL;
+        if (below && !strcmp(utf8_clean(arena, below, false), path))
+            return each;
     }
     error_set(error, "its profile %s is no longer there", path);
     return NULL;

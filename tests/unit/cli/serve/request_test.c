@@ -115,6 +115,23 @@ static void any_name_arrives_whole_or_is_refused(void **state)
     assert_in_range(accepted, 300, 2700);
 }
 
+static void a_name_may_reach_its_limits(void **state)
+{
+    static const struct {
+        int levels, bytes_of_each, bytes_of_last;
+        unsigned status;
+    } CASES[] = {{32, 1, 1, 0},    {33, 1, 1, 400},  {1, 0, 255, 0},
+                 {1, 0, 256, 400}, {5, 204, 204, 0}, {5, 204, 205, 400}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        struct buffer target = {.arena = *state};
+        buffer_puts(&target, JOB "/files");
+        for (int left = CASES[i].levels; left; left--)
+            buffer_printf(&target, "/%0*d", left > 1 ? CASES[i].bytes_of_each : CASES[i].bytes_of_last, 0);
+        struct request request;
+        assert_int_equal(status_of(*state, head_of("PUT", buffer_string(&target)), &request), CASES[i].status);
+    }
+}
+
 static void a_window_keeps_every_nanosecond(void **state)
 {
     uint64_t seed = 5;
@@ -155,9 +172,11 @@ static void an_order_has_one_of_two_forms(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        ARENA_TEST(each_route_is_found), ARENA_TEST(only_loopback_pages_with_the_token_pass),
-        ARENA_TEST(any_name_arrives_whole_or_is_refused), ARENA_TEST(a_window_keeps_every_nanosecond),
-        ARENA_TEST(an_order_has_one_of_two_forms)};
+    const struct CMUnitTest tests[] = {ARENA_TEST(each_route_is_found),
+                                       ARENA_TEST(only_loopback_pages_with_the_token_pass),
+                                       ARENA_TEST(any_name_arrives_whole_or_is_refused),
+                                       ARENA_TEST(a_name_may_reach_its_limits),
+                                       ARENA_TEST(a_window_keeps_every_nanosecond),
+                                       ARENA_TEST(an_order_has_one_of_two_forms)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
