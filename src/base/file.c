@@ -272,3 +272,17 @@ void file_start_sync(const char *path)
         close(fd);
     }
 }
+
+static void remove_folder(void *path)
+{
+    struct error ignored;
+    path_remove(path, &ignored);
+}
+
+char *folder_temporary(struct arena *arena, const char *parent, const char *prefix)
+{
+    char *path = mkdtemp(path_join(arena, parent, arena_printf(arena, "%s-XXXXXX", prefix)));
+    if (path)
+        arena_defer(arena, remove_folder, path);
+    return path;
+}

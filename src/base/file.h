@@ -18,6 +18,8 @@ bool path_exists(const char *path);
 
 /* Like mkdir -p. */
 bool folder_create(const char *path, struct error *error);
+/* A new private folder in `parent`, which is removed with the arena. NULL, with errno set, if it cannot be made. */
+char *folder_temporary(struct arena *arena, const char *parent, const char *prefix);
 /* Like rm -r, without following links. An absent path is fine. */
 bool path_remove(const char *path, struct error *error);
 

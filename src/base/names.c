@@ -93,3 +93,9 @@ const char *names_nearest(const char *name, const char *const *candidates, size_
     }
     return nearest;
 }
+
+bool name_is_duration(const char *name)
+{
+    size_t size = strlen(name);
+    return size > 2 && !strcmp(name + size - 2, "Ns");
+}

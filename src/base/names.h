@@ -21,3 +21,6 @@ struct name_list names_parse(struct arena *arena, const char *list, bool with_fu
 
 /* The candidate most like `name`, for "did you mean"; NULL when none is near. Case and - versus _ are ignored. */
 const char *names_nearest(const char *name, const char *const *candidates, size_t count);
+
+/* Whether a column holds nanoseconds, which its name tells by ending in Ns. */
+bool name_is_duration(const char *name);

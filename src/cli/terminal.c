@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/convert.h"
+#include "base/names.h"
 #include "base/number.h"
 #include "base/quote.h"
 #include "recipes/result.h"
@@ -75,8 +76,7 @@ static size_t measure(const char *text, size_t limit, const char **end)
 
 static bool is_duration(const struct column *column)
 {
-    size_t size = strlen(column->name);
-    return column->type < COLUMN_TEXT && size > 2 && !strcmp(column->name + size - 2, "Ns");
+    return column->type < COLUMN_TEXT && name_is_duration(column->name);
 }
 
 static const char *format_cell(struct arena *arena, const struct column *column, size_t row, bool is_brief)

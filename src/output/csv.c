@@ -1,13 +1,13 @@
 #include "output/csv.h"
 
 #include "base/convert.h"
+#include "base/names.h"
 #include "base/number.h"
 #include "base/select.h"
 
 static bool is_duration(const struct result_spec *spec, const char *name)
 {
-    size_t size = strlen(name);
-    return spec->unit != CSV_AS_IS && size > 2 && !strcmp(name + size - 2, "Ns");
+    return spec->unit != CSV_AS_IS && name_is_duration(name);
 }
 
 const char *csv_column_name(struct arena *arena, const struct result_spec *spec, const char *name)

@@ -24,12 +24,6 @@ static void unpack_one(void *context, size_t index, size_t thread)
     arena_destroy(arena);
 }
 
-static void remove_folder(void *path)
-{
-    struct error ignored;
-    path_remove(path, &ignored);
-}
-
 /* Each archive gets a folder of its name, unless that would pass for a rank's own. */
 static const char *folder_for(struct arena *arena, const char *root, const char *home, const char *archive)
 {
@@ -42,12 +36,11 @@ static const char *folder_for(struct arena *arena, const char *root, const char 
 static bool search_inside(struct arena *arena, struct search outside, size_t threads, const char *scratch_folder,
                           struct search *search, struct error *error)
 {
-    char *root = path_join(arena, scratch_folder, "msprof-cluster-unpacked-XXXXXX");
     if (!folder_create(scratch_folder, error))
         return false;
-    if (!mkdtemp(root))
+    const char *root = folder_temporary(arena, scratch_folder, "msprof-cluster-unpacked");
+    if (!root)
         return error_errno(error, errno, "cannot make a folder in %s to unpack into; see --scratch", scratch_folder);
-    arena_defer(arena, remove_folder, root);
     struct packed *all = ARENA_ARRAY(arena, struct packed, outside.archive_count);
     for (size_t i = 0; i < outside.archive_count; i++)
         all[i] = (struct packed){outside.archives[i], folder_for(arena, root, outside.root, outside.archives[i]),

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/interrupt.h"
+#include "base/names.h"
 #include "base/number.h"
 #include "base/quote.h"
 #include "output/diff/rows.h"
@@ -97,7 +98,7 @@ static void add_cell(struct database_reader *reader, sqlite3_stmt *statement, in
         diff_add_exact(side, name, referent.text, strlen(referent.text));
         if (referent.time_ns != NULL_INT && !diff_is_ignored(side->options, name))
             add_time(side, "from", referent.time_ns);
-    } else if (type == SQLITE_INTEGER && strlen(name) > 2 && !strcmp(name + strlen(name) - 2, "Ns")) {
+    } else if (type == SQLITE_INTEGER && name_is_duration(name)) {
         add_time(side, name, whole);
     } else if (type == SQLITE_FLOAT || (type == SQLITE_INTEGER && !(declared && strcasestr(declared, "INT")))) {
         long double value = type == SQLITE_FLOAT ? sqlite3_column_double(statement, column) : (long double)whole;

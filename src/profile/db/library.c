@@ -23,12 +23,6 @@ static void close_connection(void *db)
     sqlite3_close(db);
 }
 
-static void remove_folder(void *path)
-{
-    struct error ignored;
-    path_remove(path, &ignored);
-}
-
 /* `instructions_left` is NULL where there is no limit. */
 static int should_stop(void *instructions_left)
 {
@@ -45,13 +39,12 @@ static int64_t stored_bytes(struct arena *arena, sqlite3 *db)
 static const char *copy_with_journal(struct arena *arena, const char *path, const char *scratch_folder,
                                      struct error *error)
 {
-    char *folder = path_join(arena, scratch_folder, "msprof-cluster-XXXXXX");
     const char *target = path_resolve(arena, path);
-    if (!target || !mkdtemp(folder)) {
+    const char *folder = target ? folder_temporary(arena, scratch_folder, "msprof-cluster") : NULL;
+    if (!folder) {
         error_errno(error, errno, "it has an unfinished transaction, and cannot be copied to %s", scratch_folder);
         return NULL;
     }
-    arena_defer(arena, remove_folder, folder);
     const char *copy = path_join(arena, folder, "copy.db");
     bool ok = file_copy(target, copy, error) &&
               file_copy(arena_printf(arena, "%s-journal", target), arena_printf(arena, "%s-journal", copy), error);

@@ -31,17 +31,10 @@ uint64_t random_below(uint64_t *state, uint64_t limit)
     return random_next(state) % limit;
 }
 
-static void remove_folder(void *path)
-{
-    struct error ignored;
-    path_remove(path, &ignored);
-}
-
 const char *temporary_folder(struct arena *arena)
 {
-    char *path = path_join(arena, getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp", "msprof-cluster-test-XXXXXX");
-    assert_non_null(mkdtemp(path));
-    arena_defer(arena, remove_folder, path);
+    const char *path = folder_temporary(arena, getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp", "msprof-cluster-test");
+    assert_non_null(path);
     return path;
 }
 
