@@ -18,7 +18,13 @@ const stamp = "node_modules/.installed-lock";
 const lock = readFileSync("package-lock.json", "utf8");
 const isCurrent = existsSync(stamp) && readFileSync(stamp, "utf8") === lock;
 if (!isCurrent || (wantsTools && !existsSync("node_modules/typescript"))) {
-  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", wantsTools ? "--include=dev" : "--omit=dev"];
+  const flags = [
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+    "--fetch-retries=1",
+    wantsTools ? "--include=dev" : "--omit=dev",
+  ];
   const npm = spawnSync("npm", ["ci", "--loglevel=error", ...flags], {
     stdio: ["ignore", "ignore", "inherit"],
     timeout: TIMEOUT_MS,

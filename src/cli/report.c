@@ -65,12 +65,13 @@ static enum exit_code report_results(const struct invocation *invocation, struct
     return cluster_conclude(invocation, &finished);
 }
 
-static bool has_mode(const struct mode_choice *choice, const char *name)
+/* NULL if the choice does not have it. */
+static const struct mode_request *mode_in(const struct mode_choice *choice, const char *name)
 {
     for (size_t i = 0; i < choice->count; i++)
         if (!strcmp(choice->modes[i].recipe->name, name))
-            return true;
-    return false;
+            return &choice->modes[i];
+    return NULL;
 }
 
 /* The user's modes, and as many of the report's own as the data supports. */
@@ -82,7 +83,7 @@ static bool make_plan(struct invocation *invocation, struct plan *plan, struct e
         return false;
     if (!theirs.count || !theirs.modes[0].recipe->reads_runs) {
         /* These two write the links' tables, or the same ones as the mode that does. */
-        bool has_links = has_mode(&theirs, "all") || has_mode(&theirs, "communication_time");
+        bool has_links = mode_in(&theirs, "all") || mode_in(&theirs, "communication_time");
         modes->value = arena_printf(invocation->arena, NEEDED_MODES "%s%s%s", has_links ? "" : "," LINK_MODE,
                                     theirs.count ? "," : "", theirs.count ? modes->value : "");
     }
@@ -91,8 +92,10 @@ static bool make_plan(struct invocation *invocation, struct plan *plan, struct e
     if (!theirs.count && !(mode_choice_parse(invocation, "bubble", &plan->for_runs, error) &&
                            mode_choice_parse(invocation, INSTANCE_MODES, &plan->for_instances, error)))
         return false;
-    for (struct mode_request *mode = plan->choice.modes; mode < plan->choice.modes + plan->choice.count; mode++)
-        mode->if_supported |= !has_mode(&theirs, mode->recipe->name);
+    for (struct mode_request *mode = plan->choice.modes; mode < plan->choice.modes + plan->choice.count; mode++) {
+        const struct mode_request *asked = mode_in(&theirs, mode->recipe->name);
+        mode->if_supported = !asked || asked->if_supported;
+    }
     return true;
 }
 

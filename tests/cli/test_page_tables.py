@@ -2,6 +2,8 @@
 
 import pytest
 
+from support.ranks import alter
+
 pytestmark = pytest.mark.browser
 
 
@@ -17,3 +19,14 @@ def test_any_table_is_sorted_and_searched(tool, simulated, browser):
     assert len(expected) == 8
     assert [(row["SumNs"], row["Rank"]) for row in browser.table("HcclPerRankStats")] == expected
     assert browser.axe_findings() == []
+
+
+def test_a_table_of_the_users_own_keeps_its_names_and_digits(tool, tmp_path, browser):
+    script = """CREATE TABLE "my ""<i>"" table" ("a, b: c" INTEGER, "__proto__" TEXT);
+                INSERT INTO "my ""<i>"" table" VALUES (1767225600000000003, 'x'), (5, NULL), (1767225600000000001, 'y')"""
+    alter(tmp_path / "cluster_analysis.db", script)
+    tool.run("report", "-d", tmp_path)
+    browser.open(tmp_path / "report.html", "tables")
+    assert browser.texts("main h2, th") == ['my "<i>" table', "a, b: c", "__proto__"]
+    browser.click("th button", "a, b: c")
+    assert browser.texts("td") == ["1767225600000000003", "x", "1767225600000000001", "y", "5", ""]

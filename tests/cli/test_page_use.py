@@ -99,7 +99,6 @@ def test_the_keyboard_alone_filters_and_opens_the_help(page, browser):
     assert set(browser.texts("[aria-label=Metric] button")) <= set(terms)
     browser.press(ESCAPE)  # closes the help, and only that
     assert browser.texts(".chip") == ["Rank 2"]
-    browser.run("return new Promise((done) => setTimeout(done))")
     browser.press(ESCAPE)
     assert browser.texts(".chip") == []
 

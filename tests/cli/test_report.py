@@ -14,7 +14,7 @@ import pytest
 
 from support.events import cells
 from support.pypto import core, write_run
-from support.ranks import alter, database_of
+from support.ranks import alter, database_of, write_rank
 from support.reports import HOSTILE, MS, report, write_job
 from support.serving import Load, Worker
 from support.tool import COMPLETE, FAILED, PARTIAL, TIMEOUT_S, USAGE, binary
@@ -151,6 +151,13 @@ def test_further_modes_add_their_tables(tool, job):
     assert len(run.table("HcclTopOpStats")) == 1
     assert "DiagnoseFindings" in run.table_names()
     assert "mstx_sum" in report(tool, job, "-m", "mstx_sum", expect=PARTIAL).stderr
+
+
+def test_everything_still_skips_what_the_data_does_not_support(tool, tmp_path):
+    write_rank(tmp_path, 0, CANN_API=[{"name": "launch", "startNs": 1000, "endNs": 2000}])
+    modes = json.loads(report(tool, tmp_path, "-m", "everything", "--json").stdout)["modes"]
+    statuses = {mode["name"]: mode["status"] for mode in modes}
+    assert (statuses["operator_shares"], statuses["bottleneck"]) == ("complete", "skipped")
 
 
 def test_a_servers_instances_are_one_report(tool, tmp_path):

@@ -81,7 +81,7 @@ function afterPrint(): void {
 function onKey(event: KeyboardEvent): void {
   const isTyping =
     event.target instanceof HTMLInputElement && event.target.value !== "" && event.target.type !== "range";
-  if (event.defaultPrevented || isTyping || document.querySelector("dialog")) return;
+  if (event.defaultPrevented || isTyping || document.querySelector("dialog[open]")) return;
   if (event.key === "Escape") filter.replace({});
   if (event.key === "?" && !(event.target instanceof HTMLInputElement)) showHelp(views, openView());
 }
