@@ -24,7 +24,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def read(path: Path) -> Elf:
-    text = run("readelf", "--wide", "--dynamic", "--segments", "--version-info", path)
+    text = run("readelf", "--wide", "--dynamic", "--segments", "--version-info", path, env={"LC_ALL": "C"})
     versions = [tuple(map(int, each.split("."))) for each in re.findall(r"Name: GLIBC_([\d.]+)", text)]
     paths = re.findall(r"\((?:RPATH|RUNPATH)\).*\[(.*)\]", text)
     return Elf(

@@ -99,7 +99,7 @@ def test_dpkg_installs_and_removes_the_deb(native, folder, expected):
 @needs_root
 def test_rpm_installs_and_removes_the_rpm(native, folder, expected):
     root = folder / "root"
-    rpm = ["rpm", f"--root={root}", "--dbpath=/records"]
+    rpm = ["env", "LC_ALL=C", "rpm", f"--root={root}", "--dbpath=/records"]
     with pytest.raises(Failure, match=re.escape("libzmq.so.5()(64bit) is needed")):
         run(*rpm, "--install", package(f"*.{native.name}.rpm"))
     run(*rpm, "--install", "--nodeps", package(f"*.{native.name}.rpm"))
@@ -111,7 +111,7 @@ def test_rpm_installs_and_removes_the_rpm(native, folder, expected):
 def test_a_clone_builds_and_installs(folder, expected):
     clone = folder / "clone"
     run("git", "clone", "--quiet", ROOT.as_uri(), clone)
-    shared_cache = {"CCACHE_BASEDIR": str(clone)}
+    shared_cache = {"CCACHE_BASEDIR": str(clone)}  # with that of the checkout's own build
     run("cmake", "--preset", "release", cwd=clone, env=shared_cache)
     run("cmake", "--build", "build/release", f"-j{JOBS}", "--target", "manual", cwd=clone, env=shared_cache)
     run("cmake", "--install", "build/release", "--prefix", folder / "local", cwd=clone)
