@@ -23,7 +23,8 @@ def test_any_table_is_sorted_and_searched(tool, simulated, browser):
 
 def test_a_table_of_the_users_own_keeps_its_names_and_digits(tool, tmp_path, browser):
     script = """CREATE TABLE "my ""<i>"" table" ("a, b: c" INTEGER, "__proto__" TEXT);
-                INSERT INTO "my ""<i>"" table" VALUES (1767225600000000003, 'x'), (5, NULL), (1767225600000000001, 'y')"""
+                INSERT INTO "my ""<i>"" table"
+                VALUES (1767225600000000003, 'x'), (5, NULL), (1767225600000000001, 'y')"""
     alter(tmp_path / "cluster_analysis.db", script)
     tool.run("report", "-d", tmp_path)
     browser.open(tmp_path / "report.html", "tables")
