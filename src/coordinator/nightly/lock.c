@@ -130,6 +130,9 @@ struct folder_lock *lock_take(struct arena *arena, const char *folder, struct er
         return NULL;
     int failure =
         (lock->stop_fd = eventfd(0, EFD_CLOEXEC)) < 0 ? errno : pthread_create(&lock->heart, NULL, beat, lock);
-    lock->is_beating = !failure || error_errno(error, failure, "cannot keep the lock of %s", folder);
+    lock->is_beating =
+        !failure ||
+        error_errno(error, failure,
+                    "cannot start the thread that keeps the lock of %s (out of memory, or of processes?)", folder);
     return lock->is_beating ? lock : NULL;
 }
