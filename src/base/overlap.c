@@ -27,10 +27,6 @@ struct work {
     size_t running;
 };
 
-struct usage {
-    int64_t wall_ns, cpu_ns, sleeps;
-};
-
 size_t overlap_most_threads(size_t threads)
 {
     struct rlimit files;
@@ -48,20 +44,21 @@ int64_t thread_sleeps(void)
     return getrusage(RUSAGE_THREAD, &usage) ? 0 : usage.ru_nvcsw;
 }
 
-static struct usage usage_now(void)
+struct overlap_mark overlap_mark(void)
 {
     struct timespec cpu;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    return (struct usage){clock_monotonic_ns(), cpu.tv_sec * 1000000000 + cpu.tv_nsec, thread_sleeps()};
+    return (struct overlap_mark){clock_monotonic_ns(), cpu.tv_sec * 1000000000 + cpu.tv_nsec, thread_sleeps()};
 }
 
 /* A single sleep is as likely a lock or a page fault as a read. */
-static size_t threads_wanted(const struct work *work, struct usage before, struct usage after)
+size_t overlap_threads_wanted(struct overlap_mark before, size_t threads, size_t most_threads)
 {
+    struct overlap_mark after = overlap_mark();
     int64_t stretch = (after.wall_ns - before.wall_ns) / (after.cpu_ns - before.cpu_ns + 1);
     if (after.sleeps - before.sleeps < 2 || stretch < 2)
-        return work->threads;
-    return MIN_OF(work->threads * (size_t)MIN_OF(stretch, (int64_t)MOST_WAITING), work->most_threads);
+        return MIN_OF(threads, most_threads);
+    return MIN_OF(threads * (size_t)MIN_OF(stretch, (int64_t)MOST_WAITING), most_threads);
 }
 
 static void *take_tasks(void *argument);
@@ -86,17 +83,14 @@ static void *take_tasks(void *argument)
     struct slot *slot = argument;
     struct work *work = slot->work;
     size_t thread = (size_t)(slot - work->slots), wanted = work->most_threads;
-    struct usage before = usage_now();
     for (size_t index; thread < wanted && (index = atomic_fetch_add(&work->next, 1)) < work->count;) {
+        struct overlap_mark before = overlap_mark();
         work->task(work->context, index, thread);
-        struct usage after = usage_now();
-        if ((wanted = threads_wanted(work, before, after)) > work->threads) {
+        if ((wanted = overlap_threads_wanted(before, work->threads, work->most_threads)) > work->threads) {
             pthread_mutex_lock(&work->lock);
             grow(work, wanted);
             pthread_mutex_unlock(&work->lock);
-            after = usage_now();
         }
-        before = after;
     }
     pthread_mutex_lock(&work->lock);
     slot->is_running = !thread; /* the caller's is never given out */

@@ -14,5 +14,13 @@ size_t overlap_most_threads(size_t threads);
  * below `most_threads`. */
 void overlap_for(size_t threads, size_t most_threads, size_t count, parallel_task *task, void *context);
 
+/* The same rule for threads that someone else keeps: mark before a task, and after it ask, on that thread, how many
+ * should now run. */
+struct overlap_mark {
+    int64_t wall_ns, cpu_ns, sleeps;
+};
+struct overlap_mark overlap_mark(void);
+size_t overlap_threads_wanted(struct overlap_mark before, size_t threads, size_t most_threads);
+
 /* How often the calling thread has gone to sleep. Being preempted does not count. */
 int64_t thread_sleeps(void);

@@ -43,8 +43,7 @@ static bool prepare(const struct invocation *invocation, struct plan *plan, stru
     *parts = (struct parts){settings_text(&invocation->flags, "parts"), fingerprint_of_run(invocation, plan), false,
                             plan->recipe_path, plan->resources};
     for (size_t i = 0; i < plan->choice.count; i++)
-        for (size_t round = 0; round < MOST_ROUNDS; round++)
-            parts->changes_input |= plan->choice.modes[i].recipe->rounds[round].writes_files;
+        parts->changes_input |= recipe_writes_files(plan->choice.modes[i].recipe);
     if (settings_given(&invocation->flags, "each_capture"))
         return error_set_kind(error, ERROR_USAGE, "a job array takes one capture: give its folder to -d");
     return parts->folder || error_set_kind(error, ERROR_USAGE, "give the folder for the part files: --parts DIR");

@@ -30,14 +30,6 @@ static bool add_mode(const struct invocation *invocation, const char *name, bool
     return true;
 }
 
-static bool writes_files(const struct recipe *recipe)
-{
-    bool writes = false;
-    for (size_t round = 0; round < recipe_round_count(recipe); round++)
-        writes |= recipe->rounds[round].writes_files;
-    return writes;
-}
-
 /* These write some of the tables and files that `all` does. */
 static bool is_part_of_all(const struct recipe *recipe)
 {
@@ -49,7 +41,7 @@ static bool add_everything(const struct invocation *invocation, struct mode_choi
 {
     struct catalog catalog = catalog_built_in(invocation->arena);
     for (size_t i = 0; i < catalog.count; i++)
-        if (!writes_files(catalog.recipes[i]) && !is_part_of_all(catalog.recipes[i]) &&
+        if (!recipe_writes_files(catalog.recipes[i]) && !is_part_of_all(catalog.recipes[i]) &&
             !catalog.recipes[i]->reads_runs && !catalog.recipes[i]->runs_only_if_named &&
             !add_mode(invocation, catalog.recipes[i]->name, true, choice, error))
             return false;

@@ -97,10 +97,8 @@ static bool check_mode(struct trial *trial, const struct json_node *mode, struct
     bool ok = mode_choice_parse(invocation, json_string_value(mode->value), &choice, &alone);
     invocation->mode_argument_count = argument_count;
     for (size_t i = 0; i < choice.count; i++)
-        for (size_t round = 0; round < MOST_ROUNDS; round++)
-            if (choice.modes[i].recipe->reads_runs || choice.modes[i].recipe->rounds[round].writes_files)
-                return json_node_fail(mode, error,
-                                      "nightly takes only modes that read ranks and leave them as they are");
+        if (choice.modes[i].recipe->reads_runs || recipe_writes_files(choice.modes[i].recipe))
+            return json_node_fail(mode, error, "nightly takes only modes that read ranks and leave them as they are");
     return ok || choice.count || json_node_fail(mode, error, "%s", alone.message);
 }
 

@@ -19,9 +19,8 @@ static bool start_workers(const struct invocation *invocation, const struct plan
 static const char *needs_unpacked(const struct plan *plan, bool is_spread)
 {
     for (size_t i = 0; i < plan->choice.count; i++)
-        for (size_t round = 0; round < MOST_ROUNDS; round++)
-            if (plan->choice.modes[i].recipe->rounds[round].writes_files)
-                return plan->choice.modes[i].recipe->name;
+        if (recipe_writes_files(plan->choice.modes[i].recipe))
+            return plan->choice.modes[i].recipe->name;
     return is_spread ? "a job array, or workers with no shared --scratch" : NULL;
 }
 

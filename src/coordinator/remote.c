@@ -9,7 +9,7 @@
 #define SELF(pointer, member) ((struct remote *)((char *)(pointer)-offsetof(struct remote, member)))
 
 /* Of --memory, what may be on its way, and as much again what is being put together. */
-enum { TRANSIT_DIVISOR = 8, LEAST_CREDIT = 4 << 10, MOST_CREDIT = 1 << 20 };
+enum { TRANSIT_DIVISOR = 8, LEAST_CREDIT = 4 << 10, MOST_CREDIT = 8 << 20 };
 
 struct lease_state {
     struct transfer transfer;
@@ -45,7 +45,7 @@ struct remote {
     struct resources resources;
     int64_t timeout_ns;
     struct peer **peers; /* by the scheduler's numbers */
-    size_t peer_count, slots, launch_count, wave_number;
+    size_t peer_count, threads, launch_count, wave_number;
     struct transfer_room room;
     uint64_t credit_out_bytes;
     struct batch *batch;   /* NULL between waves */
@@ -56,7 +56,7 @@ struct remote {
 static int64_t window_for(const struct remote *self)
 {
     uint64_t budget = self->resources.memory_bytes / TRANSIT_DIVISOR;
-    uint64_t share = budget / (LEASES_A_SLOT * MAX_OF(self->slots, self->launch_count));
+    uint64_t share = budget / (LEASES_A_SLOT * MAX_OF(scheduler_slots(self->scheduler), self->launch_count));
     uint64_t left = budget - MIN_OF(budget, self->credit_out_bytes);
     return (int64_t)MIN_OF(MAX_OF(MIN_OF(share, left), (uint64_t)LEAST_CREDIT), (uint64_t)MOST_CREDIT);
 }
@@ -81,7 +81,7 @@ static bool assign_one(struct remote *self, struct peer *peer)
     wire_array(&wire, 1);
     shard_write(&wire, &batch->shards[shard]);
     hub_send(self->hub, peer,
-             (struct message){SAY_SHARD, .lease = (int64_t)lease, .threads = (int64_t)(self->slots / batch->count),
+             (struct message){SAY_SHARD, .lease = (int64_t)lease, .threads = (int64_t)(self->threads / batch->count),
                               .credit_bytes = member->leases[lease].window_bytes, .bytes = wire.buffer.bytes,
                               .size = wire.buffer.size});
     arena_reset(self->scratch);
@@ -115,7 +115,7 @@ static void clear_lease(struct remote *self, struct lease_state *lease)
 
 static void clear_leases(struct remote *self, const struct peer *peer)
 {
-    for (size_t lease = 0; lease < LEASES_A_SLOT * peer->slots; lease++)
+    for (size_t lease = 0; lease < scheduler_most_leases(peer->slots); lease++)
         clear_lease(self, &((struct member *)peer->state)->leases[lease]);
 }
 
@@ -124,9 +124,9 @@ static void joined(struct hub_listener *listener, struct peer *peer)
     struct remote *self = SELF(listener, hub_listener);
     struct member *member = peer->state = ARENA_NEW(peer->arena, struct member);
     member->worker = scheduler_join(self->scheduler, peer->node, peer->slots);
-    member->leases = ARENA_ZEROS(peer->arena, struct lease_state, LEASES_A_SLOT * peer->slots);
+    member->leases = ARENA_ZEROS(peer->arena, struct lease_state, scheduler_most_leases(peer->slots));
     ARENA_PUSH(self->arena, self->peers, self->peer_count, peer);
-    self->slots += peer->slots;
+    self->threads += peer->slots;
     if (self->survey)
         survey_ask(self->survey, self->hub, peer);
     assign_to(self, peer);
@@ -138,7 +138,7 @@ static void left(struct hub_listener *listener, struct peer *peer, bool is_blame
     struct member *member = peer->state;
     scheduler_leave(self->scheduler, member->worker, is_blamed, clock_monotonic_ns());
     clear_leases(self, peer);
-    self->slots -= peer->slots;
+    self->threads -= peer->slots;
     if (self->survey)
         survey_forget(self->survey, peer);
 }
@@ -206,6 +206,10 @@ static const char *heard(struct hub_listener *listener, struct peer *peer, const
     const struct member *member = peer->state;
     if (message->type == SAY_LISTING)
         return !self->survey || survey_take(self->survey, peer, message) ? NULL : "it sent a malformed listing";
+    if (message->type == SAY_SLOTS) {
+        scheduler_resize(self->scheduler, member->worker, (size_t)message->slots);
+        return NULL;
+    }
     if ((message->type != SAY_PART && message->type != SAY_DONE) ||
         !scheduler_holds(self->scheduler, member->worker, (size_t)message->lease))
         return "it sent what was not asked for";

@@ -21,7 +21,7 @@ struct lease {
 };
 
 struct worker_state {
-    size_t node, slots;
+    size_t node, slots, most_leases;
     struct lease *leases; /* NULL once it has left */
     size_t held, wanted;  /* leases; and of those, the ones that have a shard */
     bool has_suspect;
@@ -83,7 +83,7 @@ static void enqueue(struct scheduler *self, size_t shard)
 void scheduler_begin(struct scheduler *self, const struct shard_terms *terms, size_t count, int64_t now_ns)
 {
     for (struct worker_state *worker = self->workers; worker < self->workers + self->worker_count; worker++) {
-        for (size_t lease = 0; worker->leases && lease < LEASES_A_SLOT * worker->slots; lease++)
+        for (size_t lease = 0; worker->leases && lease < worker->most_leases; lease++)
             worker->leases[lease].shard = NO_SHARD;
         worker->wanted = 0;
         worker->has_suspect = false;
@@ -112,8 +112,22 @@ size_t scheduler_join(struct scheduler *self, size_t node, size_t slots)
 {
     node_of(self, node)->worker_count++;
     self->slots += slots;
-    struct lease *leases = ARENA_ZEROS(self->arena, struct lease, LEASES_A_SLOT * slots);
-    return ARENA_PUSH(self->arena, self->workers, self->worker_count, (struct worker_state){node, slots, leases});
+    struct worker_state worker = {node, slots, scheduler_most_leases(slots)};
+    worker.leases = ARENA_ZEROS(self->arena, struct lease, worker.most_leases);
+    return ARENA_PUSH(self->arena, self->workers, self->worker_count, worker);
+}
+
+void scheduler_resize(struct scheduler *self, size_t worker, size_t slots)
+{
+    struct worker_state *member = &self->workers[worker];
+    self->slots -= member->slots;
+    member->slots = MIN_OF(MAX_OF(slots, (size_t)1), member->most_leases / LEASES_A_SLOT);
+    self->slots += member->slots;
+}
+
+size_t scheduler_slots(const struct scheduler *self)
+{
+    return self->slots;
 }
 
 /* Parts a lease from its shard. */
@@ -145,7 +159,7 @@ void scheduler_leave(struct scheduler *self, size_t worker, bool is_blamed, int6
 {
     struct worker_state *member = &self->workers[worker];
     bool was_alone = member->wanted == 1;
-    for (size_t lease = 0; lease < LEASES_A_SLOT * member->slots; lease++) {
+    for (size_t lease = 0; lease < member->most_leases; lease++) {
         size_t shard = scheduler_shard_of(self, worker, lease);
         if (shard == NO_SHARD)
             continue;
@@ -203,7 +217,7 @@ static size_t choose(struct scheduler *self, size_t number)
     enum { PLENTY_A_SLOT = 2 };
     const struct worker_state *worker = &self->workers[number];
     bool has_free_slot = worker->held < worker->slots;
-    if (worker->has_suspect || worker->held == LEASES_A_SLOT * worker->slots)
+    if (worker->has_suspect || worker->held >= LEASES_A_SLOT * worker->slots)
         return NO_SHARD;
     size_t shard = first_waiting(self, &self->nodes[worker->node].queue);
     shard = shard != NO_SHARD ? shard : first_waiting(self, &self->anywhere);
@@ -237,7 +251,7 @@ size_t scheduler_next(struct scheduler *self, size_t worker, size_t *lease, int6
 bool scheduler_holds(const struct scheduler *self, size_t worker, size_t lease)
 {
     const struct worker_state *member = &self->workers[worker];
-    return member->leases && lease < LEASES_A_SLOT * member->slots && member->leases[lease].is_held;
+    return member->leases && lease < member->most_leases && member->leases[lease].is_held;
 }
 
 size_t scheduler_shard_of(const struct scheduler *self, size_t worker, size_t lease)
@@ -289,7 +303,7 @@ void scheduler_tick(struct scheduler *self, int64_t now_ns)
     self->slow_count = 0;
     for (size_t worker = 0; worker < self->worker_count; worker++) {
         const struct worker_state *state = &self->workers[worker];
-        for (size_t lease = 0; state->leases && lease < LEASES_A_SLOT * state->slots; lease++) {
+        for (size_t lease = 0; state->leases && lease < state->most_leases; lease++) {
             size_t shard = scheduler_shard_of(self, worker, lease);
             if (shard != NO_SHARD && self->shards[shard].copy_count == 1 && !self->terms[shard].runs_once &&
                 now_ns - state->leases[lease].since_ns > slow_ns)

@@ -11,6 +11,15 @@
 /* A worker holds up to this many leases for each slot, so that its next shard is there when one ends. */
 enum { LEASES_A_SLOT = 2 };
 
+/* One that joined with fewer slots may ask for up to this many. */
+enum { MOST_ASKED_SLOTS = 64 };
+
+/* What the leases of a worker that joined with this many slots are numbered below. */
+static inline size_t scheduler_most_leases(size_t slots)
+{
+    return LEASES_A_SLOT * MAX_OF(slots, (size_t)MOST_ASKED_SLOTS);
+}
+
 struct shard_terms {
     const size_t *nodes; /* those that can see it */
     size_t node_count;   /* 0 if every node can */
@@ -40,10 +49,14 @@ size_t scheduler_unsettled(const struct scheduler *self);
 
 /* Returns the worker's number, which is never used again. Nodes are numbered by the caller, from 0. */
 size_t scheduler_join(struct scheduler *self, size_t node, size_t slots);
+/* Changes how many shards it is given from now on, within its most leases. Those that it holds stay. */
+void scheduler_resize(struct scheduler *self, size_t worker, size_t slots);
+/* Of all workers, as they are now. */
+size_t scheduler_slots(const struct scheduler *self);
 /* `is_blamed` unless it left in good order. */
 void scheduler_leave(struct scheduler *self, size_t worker, bool is_blamed, int64_t now_ns);
 
-/* The next shard for this worker, or NO_SHARD. Leases are numbered within the worker, below LEASES_A_SLOT * slots. */
+/* The next shard for this worker, or NO_SHARD. A lease has the worker's lowest free number. */
 size_t scheduler_next(struct scheduler *self, size_t worker, size_t *lease, int64_t now_ns);
 bool scheduler_holds(const struct scheduler *self, size_t worker, size_t lease);
 /* The shard of a lease that is held; NO_SHARD if its result is no longer wanted. */

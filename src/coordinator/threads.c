@@ -7,10 +7,6 @@
 #include "coordinator/executor.h"
 #include "worker/cache.h"
 
-/* How large the ranks may be together that are read on further threads while storage is slow. For a large rank, large
- * reads hide the wait, and another thread's fresh memory would cost more than it gains. */
-enum { WAITING_BYTES = 256 << 20 };
-
 struct thread_executor {
     struct executor executor;
     struct resources resources;
@@ -57,8 +53,7 @@ static bool run(struct executor *executor, const struct wave *wave, const struct
         return true;
     /* Shards get half the memory, and one's columns take up to about half the size of its database. */
     size_t fitting = resources->memory_bytes / (shards[0].location->size_bytes + 1);
-    size_t most = MIN_OF(overlap_most_threads(resources->threads),
-                         resources->threads + WAITING_BYTES / (shards[0].location->size_bytes + 1));
+    size_t most = shards_while_waiting(resources, shards[0].location->size_bytes);
     most = MAX_OF(MIN_OF(MIN_OF(most, count), fitting), (size_t)1);
     size_t at_once = MIN_OF(resources->threads, most);
     struct arena *owner = arena_create();

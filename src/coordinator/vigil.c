@@ -47,13 +47,12 @@ static bool is_needed(const struct analysis_request *request)
 {
     bool reads_twice = false;
     for (size_t i = 0; i < request->mode_count; i++) {
+        const struct recipe *recipe = request->modes[i].recipe;
+        if (recipe_writes_files(recipe))
+            return false;
         size_t maps = 0;
-        for (size_t r = 0; r < MOST_ROUNDS; r++) {
-            const struct round *round = &request->modes[i].recipe->rounds[r];
-            if (round->writes_files)
-                return false;
-            maps += round->map != NULL;
-        }
+        for (size_t round = 0; round < MOST_ROUNDS; round++)
+            maps += recipe->rounds[round].map != NULL;
         reads_twice |= maps > 1;
     }
     return reads_twice;

@@ -16,6 +16,7 @@ static const size_t NUMBERS[MESSAGE_TYPES][MOST_NUMBERS + 1] = {
     [SAY_CREDIT] = {AT(lease), AT(credit_bytes)},
     [SAY_CANCEL] = {AT(lease)},
     [SAY_DONE] = {AT(lease)},
+    [SAY_SLOTS] = {AT(slots)},
 };
 
 const char *message_encode_head(struct arena *arena, const struct message *message, size_t *size)

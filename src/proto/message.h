@@ -28,6 +28,7 @@ enum message_type {
     SAY_CREDIT,
     SAY_CANCEL,
     SAY_DONE,
+    SAY_SLOTS,
     MESSAGE_TYPES
 };
 

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/bisect.h"
 #include "worker/pack.h"
 
 #define SUFFIX ".pack"
@@ -28,7 +29,8 @@ struct entry {
 
 struct shelf {
     const char *prefix;    /* of its packs' names; NULL for a task that is never cached */
-    struct entry *entries; /* ordered by key */
+    struct entry *entries; /* ordered by `lows` */
+    int64_t *lows;         /* the low half of each one's key */
     size_t count;
     pthread_mutex_t lock; /* of this process's pack */
     char *new_path;
@@ -121,8 +123,18 @@ static void destroy(void *resource)
 
 static int compare_keys(const void *first, const void *second)
 {
-    uint64_t a = ((const struct entry *)first)->record.key.low, b = ((const struct entry *)second)->record.key.low;
+    int64_t a = (int64_t)((const struct entry *)first)->record.key.low;
+    int64_t b = (int64_t)((const struct entry *)second)->record.key.low;
     return (a > b) - (a < b);
+}
+
+static void order_entries(struct arena *arena, struct shelf *shelf)
+{
+    if (shelf->count)
+        qsort(shelf->entries, shelf->count, sizeof *shelf->entries, compare_keys);
+    shelf->lows = ARENA_ARRAY(arena, int64_t, shelf->count);
+    for (size_t i = 0; i < shelf->count; i++)
+        shelf->lows[i] = (int64_t)shelf->entries[i].record.key.low;
 }
 
 static void index_pack(struct arena *arena, struct shelf *shelf, const char *path)
@@ -174,8 +186,7 @@ struct cache *cache_open(struct arena *arena, const struct resources *resources,
         for (size_t i = 0; i < count; i++)
             if (!strncmp(files[i].name, shelf->prefix, strlen(shelf->prefix)))
                 index_pack(arena, shelf, path_join(arena, cache->folder, files[i].name));
-        if (shelf->count)
-            qsort(shelf->entries, shelf->count, sizeof *shelf->entries, compare_keys);
+        order_entries(arena, shelf);
     }
     return cache;
 }
@@ -195,18 +206,11 @@ static const char *read_entry(struct arena *arena, const struct entry *entry)
 const char *cache_find(struct cache *cache, struct arena *arena, size_t task, struct fingerprint shard, size_t *size)
 {
     const struct shelf *shelf = &cache->shelves[task];
-    size_t low = 0, high = shelf->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (shelf->entries[middle].record.key.low < shard.low)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t at = ints_count_at_most(shelf->lows, shelf->count, (int64_t)shard.low);
     /* A damaged entry stays in its pack, beside the one that replaced it. */
-    for (; low < shelf->count && fingerprint_equal(shelf->entries[low].record.key, shard); low++) {
-        const char *bytes = read_entry(arena, &shelf->entries[low]);
-        *size = shelf->entries[low].record.size;
+    while (at-- && fingerprint_equal(shelf->entries[at].record.key, shard)) {
+        const char *bytes = read_entry(arena, &shelf->entries[at]);
+        *size = shelf->entries[at].record.size;
         if (bytes)
             return bytes;
     }

@@ -1,10 +1,10 @@
 #include "worker/crew.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <time.h>
 
 #include "base/interrupt.h"
+#include "base/overlap.h"
 #include "base/paging.h"
 #include "worker/cache.h"
 #include "worker/listing.h"
@@ -25,7 +25,7 @@ struct assignment {
     struct message order;     /* its `credit_bytes` is what is left */
     struct shared_wave *wave; /* NULL for a listing */
     struct shard shard;
-    bool is_started, is_cancelled;
+    bool is_started, is_cancelled, lacked_credit;
 };
 
 struct crew {
@@ -34,15 +34,16 @@ struct crew {
     const char *recipe_path;
     const struct roots *roots;
     struct resources resources;
-    pthread_t *threads;
-    size_t thread_count;
+    struct arena *memory; /* the model of the arenas that shards run in */
 
     pthread_mutex_t lock;
     pthread_cond_t has_work, has_news; /* for idle threads; for those that wait for credit, or for the end */
     struct assignment *assignments;    /* oldest first */
     struct shared_wave *wave;
     uint64_t running_bytes;
-    size_t running;
+    pthread_t *threads;
+    size_t thread_count, running;
+    size_t slots; /* how many may run: more than the CPUs while storage keeps them waiting */
     bool is_stopping;
 };
 
@@ -62,6 +63,7 @@ static bool spend_credit(struct assignment *assignment, size_t *size)
 {
     struct crew *crew = assignment->crew;
     pthread_mutex_lock(&crew->lock);
+    assignment->lacked_credit |= !assignment->order.credit_bytes;
     while (!assignment->order.credit_bytes && !assignment->is_cancelled)
         pthread_cond_wait(&crew->has_news, &crew->lock);
     *size = MIN_OF(*size, (size_t)assignment->order.credit_bytes);
@@ -106,16 +108,31 @@ static void list_ranks(struct crew *crew, struct assignment *assignment)
                   &(struct message){SAY_LISTING, assignment->order.session, .is_last = true, .text = failure});
 }
 
+/* A shard that waited for the coordinator says nothing of the storage. */
+static void adjust_slots(struct crew *crew, const struct assignment *assignment, struct overlap_mark before)
+{
+    size_t most = shards_while_waiting(&crew->resources, weight_of(assignment));
+    size_t slots = MAX_OF(overlap_threads_wanted(before, crew->resources.threads, most), crew->resources.threads);
+    pthread_mutex_lock(&crew->lock);
+    if (slots != crew->slots && !assignment->lacked_credit && !assignment->is_cancelled) {
+        crew->slots = slots;
+        link_send(crew->link, 0, &(struct message){SAY_SLOTS, assignment->order.session, .slots = (int64_t)slots});
+    }
+    pthread_mutex_unlock(&crew->lock);
+}
+
 static void map_shard(struct crew *crew, struct assignment *assignment, struct arena *arena, struct arena *map_arena,
                       bool is_cancelled)
 {
     const struct shared_wave *wave = assignment->wave;
     size_t threads = MAX_OF(MIN_OF((size_t)assignment->order.threads, crew->resources.threads), (size_t)1);
     struct workplace workplace = {arena, threads, crew->resources.scratch_folder, wave->cache, map_arena};
+    struct overlap_mark before = overlap_mark();
     struct error error;
     bool ok =
         is_cancelled || (roots_admit_rank(assignment->arena, crew->roots, assignment->shard.location, &error) &&
                          shard_run(&wave->wave, &assignment->shard, &workplace, send_partial, assignment, &error));
+    adjust_slots(crew, assignment, before);
     /* A worker that is told to stop says so itself, and its shards go to others. */
     if (!interrupt_pending())
         link_send(crew->link, 0,
@@ -129,8 +146,32 @@ static struct assignment *next_assignment(const struct crew *crew)
     struct assignment *next = crew->assignments;
     while (next && next->is_started)
         next = next->next;
-    return next && (!crew->running || crew->running_bytes + weight_of(next) <= crew->resources.memory_bytes) ? next
-                                                                                                             : NULL;
+    if (!next || crew->running >= crew->slots)
+        return NULL;
+    return !crew->running || crew->running_bytes + weight_of(next) <= crew->resources.memory_bytes ? next : NULL;
+}
+
+static void *work(void *argument);
+
+/* With the lock held. Returns 0 or an error number. */
+static int add_thread(struct crew *crew)
+{
+    pthread_t thread;
+    int failure = pthread_create(&thread, NULL, work, crew);
+    if (!failure)
+        ARENA_PUSH(crew->arena, crew->threads, crew->thread_count, thread);
+    return failure;
+}
+
+/* With the lock held. Where the system refuses a thread, the others do its share. */
+static void call_for_thread(struct crew *crew)
+{
+    if (crew->is_stopping || !next_assignment(crew))
+        return;
+    if (crew->running == crew->thread_count)
+        add_thread(crew);
+    else
+        pthread_cond_signal(&crew->has_work);
 }
 
 static void remove_assignment(struct crew *crew, struct assignment *assignment)
@@ -146,9 +187,7 @@ static void remove_assignment(struct crew *crew, struct assignment *assignment)
 static void *work(void *argument)
 {
     struct crew *crew = argument;
-    struct arena *owner = arena_create();
-    struct arena *arena = overflowing_arena(owner, crew->resources.scratch_folder, crew->resources.memory_bytes);
-    struct arena *map_arena = arena_temporary(arena);
+    struct arena *arena = arena_temporary(crew->memory), *map_arena = arena_temporary(crew->memory);
     pthread_mutex_lock(&crew->lock);
     while (!crew->is_stopping) {
         struct assignment *assignment = next_assignment(crew);
@@ -160,8 +199,7 @@ static void *work(void *argument)
         assignment->is_started = true;
         crew->running++;
         crew->running_bytes += weight_of(assignment);
-        if (next_assignment(crew))
-            pthread_cond_signal(&crew->has_work);
+        call_for_thread(crew);
         pthread_mutex_unlock(&crew->lock);
         if (assignment->wave)
             map_shard(crew, assignment, arena, map_arena, is_cancelled);
@@ -175,7 +213,7 @@ static void *work(void *argument)
     pthread_cond_broadcast(&crew->has_news);
     pthread_mutex_unlock(&crew->lock);
     arena_destroy(map_arena);
-    arena_destroy(owner);
+    arena_destroy(arena);
     return NULL;
 }
 
@@ -184,16 +222,15 @@ struct crew *crew_create(struct link *link, const char *recipe_path, const struc
 {
     struct arena *arena = arena_create();
     struct crew *crew = ARENA_NEW(arena, struct crew);
-    *crew =
-        (struct crew){arena, link, recipe_path, roots, *resources, ARENA_ARRAY(arena, pthread_t, resources->threads)};
+    *crew = (struct crew){arena, link, recipe_path, roots, *resources, .slots = resources->threads};
+    crew->memory = overflowing_arena(arena, resources->scratch_folder, resources->memory_bytes);
     pthread_mutex_init(&crew->lock, NULL);
     pthread_cond_init(&crew->has_work, NULL);
     pthread_cond_init(&crew->has_news, NULL);
-    int failure = 0;
-    while (crew->thread_count < resources->threads &&
-           !(failure = pthread_create(&crew->threads[crew->thread_count], NULL, work, crew)))
-        crew->thread_count++;
-    if (crew->thread_count)
+    pthread_mutex_lock(&crew->lock);
+    int failure = add_thread(crew);
+    pthread_mutex_unlock(&crew->lock);
+    if (!failure)
         return crew;
     error_errno(error, failure, "cannot start a thread");
     arena_destroy(arena);
@@ -211,6 +248,7 @@ void crew_forget(struct crew *crew)
     }
     release_wave(crew->wave);
     crew->wave = NULL;
+    crew->slots = crew->resources.threads;
     pthread_cond_broadcast(&crew->has_news);
     pthread_mutex_unlock(&crew->lock);
 }
@@ -282,8 +320,8 @@ static bool take_assignment(struct crew *crew, const struct message *message, st
     *end = assignment;
     if (assignment->wave)
         assignment->wave->users++;
+    call_for_thread(crew);
     pthread_mutex_unlock(&crew->lock);
-    pthread_cond_signal(&crew->has_work);
     return true;
 }
 

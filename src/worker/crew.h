@@ -15,5 +15,5 @@ bool crew_destroy(struct crew *crew);
 
 /* Takes a LIST, WAVE, SHARD, CREDIT or CANCEL message. Fails if this worker cannot do what it asks. */
 bool crew_take(struct crew *crew, const struct message *message, struct error *error);
-/* Drops every assignment, since the coordinator has given up on them. */
+/* Drops every assignment, since the coordinator has given up on them, and goes back to the slots of a hello. */
 void crew_forget(struct crew *crew);

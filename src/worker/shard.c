@@ -1,6 +1,7 @@
 #include "worker/shard.h"
 
 #include "base/interrupt.h"
+#include "base/overlap.h"
 #include "worker/cache.h"
 #include "worker/edits.h"
 
@@ -55,6 +56,21 @@ static bool run_task(struct arena *arena, const struct wave *wave, const struct 
                                                [COUNT_READ_BYTES] = (int64_t)reading->counts.read_bytes}};
     made->bytes = partial_encode(arena, &header, mapper.emitted, ok ? mapper.emitted_count : 0, &made->size);
     return header.status != RANK_FAILED;
+}
+
+bool recipe_writes_files(const struct recipe *recipe)
+{
+    bool writes = false;
+    for (size_t round = 0; round < MOST_ROUNDS; round++)
+        writes |= recipe->rounds[round].writes_files;
+    return writes;
+}
+
+/* For a large rank, large reads hide the wait, and another thread's fresh memory would cost more than it gains. */
+size_t shards_while_waiting(const struct resources *resources, uint64_t size_bytes)
+{
+    enum { WAITING_BYTES = 256 << 20 }; /* of the ranks on the further threads, together */
+    return MIN_OF(overlap_most_threads(resources->threads), resources->threads + WAITING_BYTES / (size_bytes + 1));
 }
 
 uint64_t wave_writing_tasks(const struct wave *wave)

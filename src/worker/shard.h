@@ -57,6 +57,12 @@ static inline const struct round *task_round(const struct task *task)
     return &task->recipe->rounds[task->round];
 }
 
+/* Whether the map of any of its rounds writes files. */
+bool recipe_writes_files(const struct recipe *recipe);
+
+/* The most shards to run at once while storage keeps them waiting, if their ranks' files have this size. */
+size_t shards_while_waiting(const struct resources *resources, uint64_t size_bytes);
+
 /* The bits of the tasks whose maps write files. */
 uint64_t wave_writing_tasks(const struct wave *wave);
 

@@ -133,6 +133,17 @@ def test_a_rank_that_kills_two_workers_is_left_out(tool, profiles, tmp_path):
     assert run.table("StreamGaps") == others.table("StreamGaps")
 
 
+@pytest.mark.threads
+def test_a_worker_of_one_thread_reads_several_ranks_at_once_while_they_wait(tool, profiles, tmp_path):
+    wait = "for (int i = 0; i < 4; i++) usleep(50000);"
+    meet = f'static _Atomic int inside; if (inside++) mkdir("{tmp_path}/met", 0700); {wait} inside--;'
+    run = tool.analyze(profiles, str(example_recipe(tmp_path / "waits", meet)), "--local_workers", 1, "--jobs", 1)
+    assert (tmp_path / "met").exists()
+    assert run.table("StreamGaps") == tool.analyze(profiles, str(example_recipe(tmp_path / "quick"))).table(
+        "StreamGaps"
+    )
+
+
 def test_custom_recipes_run_on_every_executor(tool, profiles, tmp_path, executor):
     modes = f"{example_recipe(tmp_path / 'own')},{min(EXAMPLES.rglob('*.sql'))}"
     assert_identical(tool.analyze(profiles, modes), analyze_on(executor, tool, profiles, modes))

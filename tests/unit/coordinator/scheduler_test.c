@@ -143,6 +143,9 @@ static void step(struct model *model, uint64_t faults_in_100)
             lose(model, number, roll % 3 == 1);
         else
             model->workers[number].is_hung = true;
+    } else if (roll >= 70 && roll < 76) {
+        model->workers[number].slots = 1 + random_below(&model->random, MOST_SLOTS);
+        scheduler_resize(model->scheduler, number, model->workers[number].slots);
     } else if (!model->workers[number].is_hung) {
         finish_one(model, number);
     } else if (roll >= 76) { /* its heartbeats are missed, or it wakes up */
@@ -200,8 +203,24 @@ static void every_shard_is_settled_exactly_once(void **state)
     assert_true(model->twins > 100 && model->late_releases > 100);
 }
 
+static void a_worker_gets_no_more_than_its_most_leases(void **state)
+{
+    enum { SHARDS = 1000 };
+    struct scheduler *scheduler = scheduler_create(*state, NULL, PATIENCE_NS);
+    size_t worker = scheduler_join(scheduler, 0, 2), lease, given = 0;
+    scheduler_begin(scheduler, ARENA_ZEROS(*state, struct shard_terms, SHARDS), SHARDS, 0);
+    scheduler_resize(scheduler, worker, SIZE_MAX);
+    while (scheduler_next(scheduler, worker, &lease, 0) != NO_SHARD)
+        assert_int_equal(lease, given++);
+    assert_int_equal(given, 128);
+    scheduler_resize(scheduler, worker, 0);
+    assert_int_equal(scheduler_slots(scheduler), 1);
+    assert_int_equal(scheduler_next(scheduler, worker, &lease, 0), NO_SHARD);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {ARENA_TEST(every_shard_is_settled_exactly_once)};
+    const struct CMUnitTest tests[] = {ARENA_TEST(every_shard_is_settled_exactly_once),
+                                       ARENA_TEST(a_worker_gets_no_more_than_its_most_leases)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
