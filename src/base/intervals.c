@@ -11,27 +11,43 @@ static void extend(struct intervals *set, int64_t start_ns, int64_t end_ns)
         set->items[set->count++] = (struct interval){start_ns, end_ns};
 }
 
+/* Takes an interval unless it lies wholly before the set's last. Few do, whether rows were written as they started or
+ * as they ended. */
+static bool absorb(struct intervals *set, struct interval next)
+{
+    if (set->count && next.end_ns < set->items[set->count - 1].start_ns)
+        return false;
+    while (set->count && next.start_ns <= set->items[set->count - 1].end_ns) {
+        struct interval last = set->items[--set->count];
+        next = (struct interval){MIN_OF(next.start_ns, last.start_ns), MAX_OF(next.end_ns, last.end_ns)};
+    }
+    set->items[set->count++] = next;
+    return true;
+}
+
 struct intervals intervals_from(struct arena *arena, const int64_t *starts_ns, const int64_t *ends_ns, size_t count)
 {
     struct intervals set = {ARENA_ARRAY(arena, struct interval, count), 0};
     struct arena_mark mark = arena_mark(arena);
     int64_t *starts = ARENA_ARRAY(arena, int64_t, count), *ends = ARENA_ARRAY(arena, int64_t, count);
-    size_t kept = 0;
-    bool in_order = true;
+    size_t late = 0;
     for (size_t i = 0; i < count; i++) {
-        if (starts_ns[i] == NULL_INT || ends_ns[i] <= starts_ns[i])
+        struct interval next = {starts_ns[i], ends_ns[i]};
+        if (next.start_ns == NULL_INT || next.end_ns <= next.start_ns || absorb(&set, next))
             continue;
-        in_order &= !kept || starts[kept - 1] <= starts_ns[i];
-        starts[kept] = starts_ns[i];
-        ends[kept++] = ends_ns[i];
+        starts[late] = next.start_ns;
+        ends[late++] = next.end_ns;
     }
-    /* Pairing the nth start with the nth end covers the same time, so the two can be sorted apart. */
-    if (!in_order) {
-        sort_ints(arena, starts, kept);
-        sort_ints(arena, ends, kept);
+    if (late) {
+        /* Pairing the nth start with the nth end covers the same time, so the two can be sorted apart. */
+        sort_ints(arena, starts, late);
+        sort_ints(arena, ends, late);
+        struct intervals rest = {set.items + set.count, 0};
+        for (size_t i = 0; i < late; i++)
+            extend(&rest, starts[i], ends[i]);
+        struct intervals both = intervals_union(arena, set, rest);
+        memcpy(set.items, both.items, (set.count = both.count) * sizeof *both.items);
     }
-    for (size_t i = 0; i < kept; i++)
-        extend(&set, starts[i], ends[i]);
     arena_rewind(arena, mark);
     return set;
 }
