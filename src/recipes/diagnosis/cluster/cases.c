@@ -73,13 +73,24 @@ static bool comes_and_goes(const struct cluster *cluster, const struct fault *fa
     return fault->steps.count < cluster->members[fault->member].step_count;
 }
 
-static bool is_whole_node(const struct pool *pool, const struct fault *like)
+/* A host's ranks are one case if three quarters of them have the fault. */
+static void take_nodes(struct pool *pool)
 {
     const struct cluster *cluster = pool->inquiry->cluster;
-    size_t on_host = 0, faulty = count_where(pool, shares_host, like);
+    size_t *on_host = ARENA_ZEROS(cluster->arena, size_t, cluster->host_count);
+    size_t *faulty = ARENA_ZEROS(cluster->arena, size_t, cluster->host_count);
     for (size_t m = 0; m < cluster->member_count; m++)
-        on_host += cluster->members[m].host_index == cluster->members[like->member].host_index;
-    return cluster->host_count > 1 && cluster->members[like->member].host && faulty > 1 && 4 * faulty >= 3 * on_host;
+        on_host[cluster->members[m].host_index]++;
+    for (size_t i = 0; i < pool->count; i++)
+        faulty[cluster->members[pool->faults[i]->member].host_index]++;
+    for (size_t i = 0; cluster->host_count > 1 && i < pool->count;) {
+        const struct member *member = &cluster->members[pool->faults[i]->member];
+        size_t host = member->host_index;
+        if (member->host && faulty[host] > 1 && 4 * faulty[host] >= 3 * on_host[host])
+            take(pool, EXTENT_NODE, shares_host, pool->faults[i]);
+        else
+            i++;
+    }
 }
 
 /* Two ranks with a bad step each are two accidents. */
@@ -123,12 +134,8 @@ static void join_pool(struct pool *pool, enum fault_kind kind)
     } else {
         if (rotates(pool))
             take(pool, EXTENT_ROTATES, comes_and_goes, pool->faults[0]);
-        for (size_t i = 0; kind != FAULT_MORE_WORK && i < pool->count; i++) {
-            if (is_whole_node(pool, pool->faults[i])) {
-                take(pool, EXTENT_NODE, shares_host, pool->faults[i]);
-                i = SIZE_MAX;
-            }
-        }
+        if (kind != FAULT_MORE_WORK)
+            take_nodes(pool);
     }
     while (pool->count) {
         bool is_last = pool->cases->count - first_case + 1 >= MOST_CASES_OF_A_KIND;

@@ -19,6 +19,7 @@ struct member {
     enum detail detail;
     bool has_graph;
     size_t first_step, step_count, first_slot, slot_count;
+    int64_t blocked_ns;     /* in which it only waited for some operator, up to the last window that was replayed */
     double clock_offset_ns; /* NaN if unknown */
     double blamed_ns;       /* others' waiting that was followed back to it */
     struct blame *blames;   /* its own, by whom it leads back to */

@@ -103,6 +103,12 @@ static bool conclude(struct reducer *reducer)
     struct cluster *cluster = inquiry->cluster;
     struct cases cases = state->cases;
     struct scenario unchanged = {0}, absent_on_time = {.has_absent_on_time = true};
+    struct scenario **scenarios = ARENA_ARRAY(reducer->arena, struct scenario *, cases.count + 2);
+    size_t scenario_count = 0;
+    for (size_t i = 0; i < cases.count; i++)
+        scenarios[scenario_count++] = &cases.items[i].scenario;
+    scenarios[scenario_count++] = &unchanged;
+    scenarios[scenario_count++] = &absent_on_time;
     struct waits waits = {0};
     struct arena *scratch = arena_temporary(reducer->arena);
     struct window window;
@@ -110,10 +116,7 @@ static bool conclude(struct reducer *reducer)
          arena_reset(scratch)) {
         struct order order = order_find(cluster, &window);
         waits_follow(cluster, &window, order, &waits);
-        replay_window(cluster, reducer, &window, order, &unchanged);
-        replay_window(cluster, reducer, &window, order, &absent_on_time);
-        for (size_t i = 0; i < cases.count; i++)
-            replay_window(cluster, reducer, &window, order, &cases.items[i].scenario);
+        replay_window(cluster, reducer, &window, order, scenarios, scenario_count);
     }
     arena_destroy(scratch);
     if (!interrupt_check(reducer->error))

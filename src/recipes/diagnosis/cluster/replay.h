@@ -15,12 +15,12 @@ struct scenario {
     bool evens_all_to_alls;    /* those of the edited members move the mean of what their members moved */
     bool has_absent_on_time;
 
-    double *base_ns, *tail_ns; /* for each member: its lead is the sum of these */
+    double *base_ns; /* for each member: its lead, less its `blocked_ns` */
 };
 
-/* `remedies` is the reducer of the round that ran remedy_map. */
-void replay_window(const struct cluster *cluster, const struct reducer *remedies, const struct window *window,
-                   struct order order, struct scenario *scenario);
+/* Plays each of the scenarios, several at once. `remedies` is the reducer of the round that ran remedy_map. */
+void replay_window(struct cluster *cluster, const struct reducer *remedies, const struct window *window,
+                   struct order order, struct scenario *const *scenarios, size_t count);
 /* After the last window: the mean over the members of their lead for each step. */
 double replay_saving_ns(const struct cluster *cluster, const struct reducer *remedies, const struct scenario *scenario);
 
