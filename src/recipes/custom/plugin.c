@@ -8,7 +8,7 @@ enum { LARGEST_PLUGIN = 1 << 30 };
 
 static const char *digest_of_file(struct arena *arena, const char *path, struct error *error)
 {
-    struct arena *scratch = arena_create();
+    struct arena *scratch = arena_temporary(arena);
     size_t size;
     const char *bytes = file_read(scratch, path, LARGEST_PLUGIN, &size, error);
     const char *digest = bytes ? digest_of(arena, bytes, size) : NULL;

@@ -75,7 +75,7 @@ static bool write_rows(struct spill *spill)
     buffer_puts(&create, ")");
     buffer_puts(&add, ")");
     sqlite3_stmt *insert = NULL;
-    struct arena *scratch = arena_create();
+    struct arena *scratch = arena_temporary(spill->sandbox->arena);
     bool ok = !sqlite3_exec(spill->db, buffer_string(&create), NULL, NULL, NULL) &&
               !sqlite3_prepare_v2(spill->db, buffer_string(&add), -1, &insert, NULL);
     for (size_t batch = 0; ok && batch < spill->rows->batch_count; batch++, arena_reset(scratch))

@@ -40,7 +40,7 @@ static bool read_baseline(struct reducer *reducer)
     double threshold = settings_real(reducer->flags, "fuzzy_threshold");
     if (!(threshold >= 0 && threshold <= 1))
         return error_set_kind(reducer->error, ERROR_USAGE, "--fuzzy_threshold must be from 0 to 1");
-    struct arena *scratch = arena_create();
+    struct arena *scratch = arena_temporary(arena);
     struct nsight profile;
     bool ok = nsight_read(scratch, path, reducer->scratch_folder, &profile, reducer->error);
     const struct table *all =

@@ -46,7 +46,7 @@ size_t offsets_reduce(const struct reducer *reducer, struct rank_set ranks, int6
     struct cluster *cluster = gather(reducer);
     if (!cluster)
         return 0;
-    struct arena *scratch = arena_create();
+    struct arena *scratch = arena_temporary(reducer->arena);
     struct window window;
     struct window_cursor cursor = {0};
     while (!knows_all(cluster) && !interrupt_pending() && window_next(cluster, &cursor, scratch, &window))

@@ -159,7 +159,7 @@ static bool put_rank(struct writer *self)
 void trace_fill(struct spool *spool, const void *context)
 {
     const struct trace *trace = context;
-    struct writer self = {spool, &spool->buffer, arena_create(), &trace->reducer};
+    struct writer self = {spool, &spool->buffer, arena_temporary(trace->reducer.arena), &trace->reducer};
     buffer_puts(self.json, "{\"traceEvents\":[");
     bool ok = true;
     for (size_t row = 0; ok && row < trace->ranks->row_count; row++) {

@@ -54,7 +54,7 @@ static bool survey_all(struct reducer *reducer, struct surveying *self, struct r
     self->scratch = ARENA_ARRAY(arena, struct arena *, threads);
     self->kept = ARENA_ARRAY(arena, struct arena *, threads);
     for (size_t thread = 0; thread < threads; thread++) {
-        self->scratch[thread] = arena_create();
+        self->scratch[thread] = arena_temporary(arena);
         self->kept[thread] = arena_child(arena);
     }
     parallel_for(threads, count, survey_rank, self);
