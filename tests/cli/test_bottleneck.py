@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from support.events import cells, task
+from support.events import cells, kernels, task
 from support.executors import analyze_on
 from support.outputs import assert_identical
 from support.ranks import collective, write_rank
@@ -125,6 +125,16 @@ def test_gaps_in_a_graph_are_not_the_hosts(tool, tmp_path):
     assert cells([by_scope(run)["decode"]], "GraphGapNs IdleNs") == [(10 * 24 * 200 * US, 10 * 220 * US)]
     assert ("decode", "host_scheduling") not in findings(run)
     assert "graph mode" in run.stderr
+
+
+def test_every_replay_of_a_graphs_kernel_weighs_in_the_pipes_ratios(tool, tmp_path):
+    tasks = [task(0, 0, 100), *(task(1, start, start + 100) | {"modelId": 7} for start in (100, 200, 300))]
+    readings = [(0, "aic_mac", 0.8), (1, "aic_mac", 0.1), (1, "aic_mac", 0.2), (1, "aic_mac", 0.3)]
+    readings += [(1, "aic_mte2", 0.5), (1, "aiv_mte2", 0.9), (1, "aic_mte2", 0.5), (1, "aiv_mte2", 0.3)]
+    counters = [{"globalTaskId": number, "name": f"{name}_ratio", "value": value} for number, name, value in readings]
+    write_rank(tmp_path, 0, TASK=tasks, COMPUTE_TASK_INFO=kernels(0, 1), TASK_PMU_INFO=counters)
+    (usage,) = tool.analyze(tmp_path, "bottleneck").table("BottleneckUsage")
+    assert (usage["MacRatio"], usage["Mte2Ratio"]) == pytest.approx(((0.8 + 3 * 0.2) / 4, 0.6))
 
 
 def test_a_replay_with_no_kernels_is_not_idle(tool, tmp_path):

@@ -72,14 +72,14 @@ static bool conclude(struct reducer *reducer)
 const struct recipe bottleneck_recipe = {
     .name = "bottleneck",
     .question = "Is each rank bound by its host, its kernels, communication or copies, in prefill and in decode?",
-    .version = 1,
+    .version = 2,
     .folder = "Bottleneck",
     .flags = FLAGS,
     .joins_instances = true,
     .results = {VERDICT_RESULTS(VERDICT), &SCORES, &USAGE, &STEPS, &OPERATORS},
     .rounds = {{.reduce = start},
-               {{&WORK_TASKS, &WORK_KERNELS, &WORK_EXPANDED, &WORK_TRANSFERS, &WORK_COLLECTIVES, &WORK_COPIES,
-                 &WORK_COUNTERS, &HOST_OPERATORS, &HOST_CALLS, &HOST_MARKS, &STEP_TIMES, &LAUNCH_TIMES},
+               {{DEVICE_WORK_NEEDS, &WORK_COUNTERS, &HOST_OPERATORS, &HOST_CALLS, &HOST_MARKS, &STEP_TIMES,
+                 &LAUNCH_TIMES},
                 rank_observe,
                 conclude}},
 };

@@ -6,10 +6,10 @@
 #include "recipes/inference/activity.h"
 #include "recipes/inference/matmul.h"
 #include "recipes/inference/strays.h"
+#include "recipes/spans.h"
 
-#define EVENT_COLUMNS                                                                                            \
-    "startNs, endNs, connectionId, name:text, kind:text, class, direction, graph, bytes, flops:real, mac:real, " \
-    "mte2:real, vector:real"
+#define EVENT_COLUMNS \
+    "startNs, endNs, connectionId, kernelId, name:text, kind:text, class, direction, graph, bytes, flops:real"
 
 const struct need WORK_TASKS = {
     "TASK", "startNs, endNs, globalTaskId?, connectionId?, deviceId?, streamId?, modelId?, taskType:text?",
@@ -31,7 +31,7 @@ struct intervals intervals_where(struct arena *arena, const struct table *events
 {
     const struct table *times = table_select(arena, events, arena_printf(arena, "startNs, endNs, %s", column));
     times = table_between(arena, times, column, value, value);
-    return intervals_from(arena, table_ints(times, "startNs"), table_ints(times, "endNs"), times->row_count);
+    return spans_covered(arena, times);
 }
 
 /* With the columns that it lacks as nulls. */
@@ -112,7 +112,8 @@ static struct table *take_kernels(struct mapper *mapper, struct table **tasks)
     for (const struct column *column = facts->columns + 1; column < facts->columns + facts->column_count; column++)
         table_add_column(kernels, column->name, column->type, column->cells);
     describe_kernels(arena, kernels);
-    return pipe_ratios_add(mapper, kernels) ? as_events(arena, kernels) : NULL;
+    table_add_column(kernels, "kernelId", COLUMN_INT, table_column(kernels, "globalTaskId")->cells);
+    return as_events(arena, kernels);
 }
 
 /* Collectives that are expanded on the AI CPU, or run on the vector cores. */
@@ -244,5 +245,5 @@ bool device_work_read(struct mapper *mapper, struct device_work *work)
     if (events->row_count)
         work->span = (struct interval){table_ints(events, "startNs")[0],
                                        ints_range(table_ints(events, "endNs"), events->row_count).greatest};
-    return timed_add_launches(mapper, events);
+    return true;
 }

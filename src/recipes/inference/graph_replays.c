@@ -4,6 +4,7 @@
 #include "base/select.h"
 #include "base/sort.h"
 #include "recipes/inference/activity.h"
+#include "recipes/spans.h"
 
 static bool is_launch(const struct text *type, const char *unused)
 {
@@ -70,6 +71,5 @@ struct intervals graph_replays(struct arena *arena, const struct device_work *wo
             TABLE_APPEND(between, INT(ends[last]), INT(starts[row]));
         last = row;
     }
-    spans = table_concat(arena, (const struct table *[]){spans, between}, 2);
-    return intervals_from(arena, table_ints(spans, "startNs"), table_ints(spans, "endNs"), spans->row_count);
+    return intervals_union(arena, spans_covered(arena, spans), spans_covered(arena, between));
 }

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "recipes/inference/activity.h"
 #include "recipes/inference/strays.h"
+#include "recipes/spans.h"
 
 const struct need HOST_OPERATORS = {"PYTORCH_API", "startNs, endNs, name:text", STEP_STARTS_IN, .optional = true};
 const struct need HOST_CALLS = {"CANN_API", "startNs, endNs, name:text", STEP_STARTS_IN, .optional = true};
@@ -56,11 +57,6 @@ static struct table *read_roles(struct mapper *mapper, const struct need *need, 
     return table_select(mapper->arena, events, "startNs, endNs, role");
 }
 
-static struct intervals covered(struct arena *arena, const struct table *events)
-{
-    return intervals_from(arena, table_ints(events, "startNs"), table_ints(events, "endNs"), events->row_count);
-}
-
 static double total_ns(const struct table *events)
 {
     const int64_t *starts = table_ints(events, "startNs"), *ends = table_ints(events, "endNs");
@@ -88,8 +84,8 @@ bool host_work_read(struct mapper *mapper, struct interval span, struct host_wor
     *host = (struct host_work){
         .is_recorded = operators->row_count || calls->row_count,
         .has_calls = calls->row_count,
-        .active = intervals_union(arena, covered(arena, operators), covered(arena, calls)),
-        .waits = covered(arena, syncs),
+        .active = intervals_union(arena, spans_covered(arena, operators), spans_covered(arena, calls)),
+        .waits = spans_covered(arena, syncs),
         .copies = intervals_where(arena, calls, "role", ROLE_COPY),
         .dispatches =
             table_between(arena, table_select(arena, operators, "startNs, role"), "role", ROLE_DISPATCH, ROLE_SYNC),

@@ -6,6 +6,7 @@
 #include "recipes/diagnosis/thresholds.h"
 #include "recipes/inference/stated.h"
 #include "recipes/inference/strays.h"
+#include "recipes/spans.h"
 
 static double limit(const struct mapper *mapper, const char *name)
 {
@@ -68,19 +69,20 @@ static bool observe_events(struct mapper *mapper, const struct device_work *work
 {
     struct arena *arena = mapper->arena;
     struct host_work host;
-    const struct table *marked = timed_steps(mapper), *events = work->events;
-    if (!marked || !host_work_read(mapper, work->span, &host))
+    const struct table *marked = timed_steps(mapper);
+    if (!marked || !timed_add_launches(mapper, work->events) || !pipe_ratios_add(mapper, work->events) ||
+        !host_work_read(mapper, work->span, &host))
         return false;
     struct steps steps = steps_find(arena, work, &host, strays_drop(mapper, marked, work->span, STEP_TIMES.table));
-    struct observed observed = {
-        work,
-        &host,
-        &steps,
-        intervals_from(arena, table_ints(events, "startNs"), table_ints(events, "endNs"), events->row_count),
-        .least_gap_ns = limit(mapper, "bottleneck.gap_ns"),
-        .tiny_kernel_ns = limit(mapper, "bottleneck.tiny_kernel_ns"),
-        .peak_tflops =
-            settings_given(mapper->flags, "peak_tflops") ? settings_real(mapper->flags, "peak_tflops") : NULL_REAL};
+    struct observed observed = {work,
+                                &host,
+                                &steps,
+                                spans_covered(arena, work->events),
+                                .least_gap_ns = limit(mapper, "bottleneck.gap_ns"),
+                                .tiny_kernel_ns = limit(mapper, "bottleneck.tiny_kernel_ns"),
+                                .peak_tflops = settings_given(mapper->flags, "peak_tflops")
+                                                   ? settings_real(mapper->flags, "peak_tflops")
+                                                   : NULL_REAL};
     struct phase_hints hints = hints_of(mapper);
     hints.window = observed.window = without_pauses(mapper, &observed);
     steps_add_phases(arena, &steps, work, &host, hints);

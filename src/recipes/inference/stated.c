@@ -88,7 +88,7 @@ void stated_cross_check(struct mapper *mapper, const struct stated *stated, cons
 
 bool stated_usage(struct mapper *mapper, const struct stated *stated, struct usage *usage)
 {
-    enum { TOP_OPERATORS = 20 };
+
     struct arena *arena = mapper->arena;
     double *of = usage->of;
     if (!stated->steps->row_count && !stated->totals.count)

@@ -42,5 +42,7 @@ struct observed {
 /* These fill one usage for each scope: the first from unions of time, the second from the events one by one. */
 void usage_measure_time(struct arena *arena, const struct observed *observed, struct usage usages[PHASES]);
 void usage_measure_events(struct arena *arena, const struct observed *observed, struct usage usages[PHASES]);
+enum { TOP_OPERATORS = 20 };
+
 /* Scope, OpType, Class, Count and TotalNs of the operators that took longest in each scope. */
 struct table *usage_top_operators(struct arena *arena, const struct observed *observed);

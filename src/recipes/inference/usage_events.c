@@ -5,8 +5,6 @@
 #include "base/sort.h"
 #include "recipes/inference/usage.h"
 
-enum { TOP_OPERATORS = 20 };
-
 /* These columns, with `ns`, of the events that are counted in a scope. */
 static struct table *events_of(struct arena *arena, const struct observed *observed, enum phase scope,
                                const char *columns)

@@ -8,26 +8,23 @@
 #include "recipes/model/launches.h"
 #include "recipes/model/nesting.h"
 
-/* For each connection that several calls share, the first (`link`) and the last (`backward`). */
+/* For each connection that several calls share, the first (`link`) and the last (`backward`). The ids are too sparse
+ * for an array and too many for a hash table to stay in the cache, so they are sorted. */
 static struct table *find_flows(struct arena *arena, const struct table *links)
 {
-    const uint32_t *firsts = table_lookup(arena, links, links, "connectionId");
-    const int64_t *ids = table_ints(links, "link");
-    uint32_t *flow_of = ARENA_ZEROS(arena, uint32_t, links->row_count); /* by first row, counted from 1 */
+    const uint32_t *order = table_order(arena, links, "connectionId");
+    const int64_t *ids = table_ints(links, "link"), *connections = table_ints(links, "connectionId");
     struct table *flows = table_with_rows(arena, "flows", links->row_count / 2);
     int64_t *least = table_add_ints(flows, "link"), *greatest = table_add_ints(flows, "backward");
-    uint32_t count = 0;
-    for (uint32_t row = 0; row < links->row_count; row++) {
-        uint32_t first = firsts[row];
-        if (first >= row)
-            continue;
-        if (!flow_of[first]) {
-            least[count] = greatest[count] = ids[first];
-            flow_of[first] = ++count;
+    size_t count = 0;
+    for (size_t first = 0, end; first < links->row_count && connections[order[first]] != NULL_INT; first = end) {
+        struct int_range range = {ids[order[first]], ids[order[first]]};
+        for (end = first + 1; end < links->row_count && connections[order[end]] == connections[order[first]]; end++)
+            range = (struct int_range){MIN_OF(range.least, ids[order[end]]), MAX_OF(range.greatest, ids[order[end]])};
+        if (end > first + 1) {
+            least[count] = range.least;
+            greatest[count++] = range.greatest;
         }
-        size_t flow = flow_of[first] - 1;
-        least[flow] = MIN_OF(least[flow], ids[row]);
-        greatest[flow] = MAX_OF(greatest[flow], ids[row]);
     }
     return table_slice(arena, flows, 0, count);
 }

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/sort.h"
+#include "recipes/spans.h"
 
 /* Ranges that were never ended all lie in one another, and their paths would fill the memory. */
 enum { DEEPEST = 64 };
@@ -58,7 +59,8 @@ struct nesting nest_operators(struct arena *arena, const struct table *modules, 
                         table_ints(sorted, "isBackward"),
                         text_pool_create(arena),
                         {.arena = arena}};
-    const uint32_t *order = table_order(arena, operators, "opStartNs, -opEndNs");
+    const uint32_t *order =
+        spans_order(arena, table_select(arena, operators, "startNs=opStartNs, endNs=opEndNs"), NULL);
     const int64_t *starts_ns = table_ints(operators, "opStartNs"), *ends_ns = table_ints(operators, "opEndNs");
     uint32_t next = 0;
     for (size_t i = 0; i < operators->row_count; i++) {

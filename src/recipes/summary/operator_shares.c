@@ -3,6 +3,7 @@
 #include "base/select.h"
 #include "base/sort.h"
 #include "recipes/inference/activity.h"
+#include "recipes/spans.h"
 
 #define KEY "Side, Class, Operator"
 #define SUMS "Count=sum(Count), TotalNs=sum(TotalNs), MaxNs=max(MaxNs)"
@@ -54,7 +55,7 @@ static void add_own_times(struct arena *arena, struct table *calls)
 {
     const int64_t *starts = table_ints(calls, "startNs"), *ends = table_ints(calls, "endNs");
     const int64_t *threads = table_ints(calls, "globalTid");
-    const uint32_t *order = table_order(arena, calls, "globalTid, startNs, -endNs");
+    const uint32_t *order = spans_order(arena, calls, "globalTid");
     int64_t *own = ARENA_ZEROS(arena, int64_t, calls->row_count), now = 0;
     uint32_t *open = ARENA_ARRAY(arena, uint32_t, calls->row_count);
     size_t depth = 0;
@@ -128,7 +129,7 @@ static struct table *add_up(const struct reducer *reducer)
     struct arena *held = NULL;
     struct table *sums = NULL;
     for (size_t first = 0; first < reducer->ranks.count; first += RANKS_AT_ONCE) {
-        struct arena *scratch = arena_create(), *next = arena_create();
+        struct arena *scratch = arena_temporary(reducer->arena), *next = arena_temporary(reducer->arena);
         const struct table *parts[RANKS_AT_ONCE + 1] = {sums};
         size_t count = sums != NULL;
         for (size_t i = first; i < MIN_OF(first + RANKS_AT_ONCE, reducer->ranks.count); i++) {
@@ -140,8 +141,7 @@ static struct table *add_up(const struct reducer *reducer)
         sums = table_aggregate(scratch, table_concat(scratch, parts, count), KEY, "Ranks=sum(Ranks), " SUMS);
         sums = table_copy(next, sums);
         arena_destroy(scratch);
-        if (held)
-            arena_destroy(held);
+        arena_destroy(held);
         held = next;
     }
     sums = table_copy(reducer->arena, sums);
@@ -179,8 +179,5 @@ const struct recipe operator_shares_recipe = {
     .folder = "OperatorShares",
     .joins_instances = true,
     .results = {&ALL_RANKS, &BY_RANK},
-    .rounds = {{{&WORK_TASKS, &WORK_KERNELS, &WORK_EXPANDED, &WORK_TRANSFERS, &WORK_COLLECTIVES, &WORK_COPIES,
-                 &WORK_COUNTERS, &LAUNCH_TIMES, &FRAMEWORK, &CALLS},
-                map,
-                reduce}},
+    .rounds = {{{DEVICE_WORK_NEEDS, &FRAMEWORK, &CALLS}, map, reduce}},
 };

@@ -4,6 +4,7 @@
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "recipes/spans.h"
 #include "recipes/time/dispatch.h"
 
 enum { MOST_FRAMES = 64 };
@@ -37,18 +38,15 @@ static struct table *join_frames(struct arena *arena, const struct table *frames
  * such as a step says only where the range began. */
 static void inherit(struct arena *arena, const struct table *operators)
 {
-    const uint32_t *order = table_order(arena, operators, "lane, startNs, -endNs");
-    const int64_t *lanes = table_ints(operators, "lane"), *ends = table_ints(operators, "endNs");
+    const uint32_t *order = spans_order(arena, operators, "lane");
+    const uint32_t *parents = spans_parents(arena, operators, "lane", order);
     const struct text **stacks = table_texts(operators, "stack"), **names = table_texts(operators, "name");
-    uint32_t *open = ARENA_ARRAY(arena, uint32_t, operators->row_count);
-    for (size_t i = 0, depth = 0; i < operators->row_count; i++) {
+    const struct text **passed_on = ARENA_ARRAY(arena, const struct text *, operators->row_count);
+    for (size_t i = 0; i < operators->row_count; i++) {
         uint32_t row = order[i];
-        while (depth && (lanes[open[depth - 1]] != lanes[row] || ends[open[depth - 1]] < ends[row]))
-            depth--;
-        if (stacks[row] && text_contains(names[row], "::"))
-            open[depth++] = row;
-        else if (!stacks[row] && depth)
-            stacks[row] = stacks[open[depth - 1]];
+        const struct text *outer = parents[row] == NO_ROW ? NULL : passed_on[parents[row]];
+        passed_on[row] = stacks[row] && text_contains(names[row], "::") ? stacks[row] : outer;
+        stacks[row] = stacks[row] ? stacks[row] : outer;
     }
 }
 

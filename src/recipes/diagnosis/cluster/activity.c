@@ -11,6 +11,7 @@
 #include "base/sort.h"
 #include "recipes/diagnosis/op_class.h"
 #include "recipes/group_id.h"
+#include "recipes/spans.h"
 #include "recipes/timed_events.h"
 
 const struct need ACTIVITY_TASKS = {"TASK", "startNs, endNs, globalTaskId, modelId?", .optional = true};
@@ -113,11 +114,6 @@ static struct table *in_order(struct arena *arena, struct table *events)
         if (starts[row] < starts[row - 1])
             return table_sort(arena, events, "startNs");
     return events;
-}
-
-static struct intervals covered(struct arena *arena, const struct table *events)
-{
-    return intervals_from(arena, table_ints(events, "startNs"), table_ints(events, "endNs"), events->row_count);
 }
 
 static struct table *read_kernels(struct mapper *mapper, struct activity *activity)
@@ -276,13 +272,13 @@ bool activity_read(struct mapper *mapper, struct activity *activity)
     operators = in_order(arena, without_strays(mapper, operators, middle_ns));
 
     activity->kernels = of_class(arena, kernels, OP_COMPUTE);
-    activity->compute = covered(arena, activity->kernels);
-    activity->communication = covered(arena, operators);
+    activity->compute = spans_covered(arena, activity->kernels);
+    activity->communication = spans_covered(arena, operators);
     if (activity->kernels->row_count < kernels->row_count) {
         activity->fused =
-            intervals_subtract(arena, covered(arena, of_class(arena, kernels, OP_FUSED)), activity->compute);
-        activity->communication =
-            intervals_union(arena, activity->communication, covered(arena, of_class(arena, kernels, OP_COMMUNICATION)));
+            intervals_subtract(arena, spans_covered(arena, of_class(arena, kernels, OP_FUSED)), activity->compute);
+        activity->communication = intervals_union(arena, activity->communication,
+                                                  spans_covered(arena, of_class(arena, kernels, OP_COMMUNICATION)));
     }
     activity->busy =
         intervals_union(arena, activity->compute, intervals_union(arena, activity->fused, activity->communication));

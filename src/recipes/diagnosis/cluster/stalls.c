@@ -2,6 +2,7 @@
 #include "base/select.h"
 #include "base/sort.h"
 #include "recipes/diagnosis/cluster/hosts.h"
+#include "recipes/spans.h"
 
 static const struct need COLLECTIONS = {"GC_RECORD", "startNs, endNs", .optional = true};
 static const struct need FRAMEWORK = {"PYTORCH_API", "startNs, endNs, name:text", .optional = true};
@@ -29,8 +30,7 @@ struct table *longest_gaps(struct arena *arena, const struct activity *activity,
 
 static struct intervals covered(struct arena *arena, const struct table *events)
 {
-    events = table_between(arena, events, "startNs", 1, INT64_MAX);
-    return intervals_from(arena, table_ints(events, "startNs"), table_ints(events, "endNs"), events->row_count);
+    return spans_covered(arena, table_between(arena, events, "startNs", 1, INT64_MAX));
 }
 
 static bool contains_in_any_case(const struct text *text, const char *part)
@@ -109,11 +109,8 @@ bool hosts_map(struct mapper *mapper, const struct activity *activity, const str
             continue;
         enum stall stall = STALL_UNKNOWN;
         if (activity->detail == DETAIL_KERNELS)
-            stall = gaps->row_count > MOST_PAUSES
-                        ? STALL_GAPS
-                        : explain_pauses(arena, doings,
-                                         intervals_from(arena, table_ints(gaps, "startNs"), table_ints(gaps, "endNs"),
-                                                        gaps->row_count));
+            stall =
+                gaps->row_count > MOST_PAUSES ? STALL_GAPS : explain_pauses(arena, doings, spans_covered(arena, gaps));
         TABLE_APPEND(stalls, INT(table_ints(chosen, "row")[row]), REAL(excess),
                      INT(stall == STALL_PYTHON && !has_framework ? STALL_UNKNOWN : stall),
                      INT(table_ints(gaps, "startNs")[0]), INT(table_ints(gaps, "endNs")[0]));
