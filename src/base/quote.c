@@ -31,6 +31,14 @@ const char *sql_quote(struct arena *arena, const char *text, char quote)
     return enclose(arena, text, quote, (char[]){quote, quote, '\0'});
 }
 
+const char *url_quote(struct arena *arena, const char *path)
+{
+    struct buffer url = {.arena = arena};
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        buffer_printf(&url, isalnum(*at) || strchr("/._-", *at) ? "%c" : "%%%02X", *at);
+    return buffer_string(&url);
+}
+
 /* The size of the character at `at`, or 0 if it is malformed. */
 static size_t character_size(const unsigned char *at, unsigned *code)
 {

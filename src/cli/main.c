@@ -1,7 +1,10 @@
 /* Chooses the subcommand and runs it. */
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <sqlite3.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/interrupt.h"
 #include "base/names.h"
@@ -71,8 +74,19 @@ static enum exit_code dispatch(struct arena *arena, char *const *words, size_t c
     return command_fail(&error);
 }
 
+/* What our starter may have left odd. Children's exit codes are lost while SIGCHLD is ignored, and a closed stream's
+ * number would go to the next file that is opened, and our messages with it. Writing to one still fails. */
+static void mend_inheritance(void)
+{
+    signal(SIGCHLD, SIG_DFL);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            return;
+}
+
 int main(int argc, char **argv)
 {
+    mend_inheritance();
     interrupt_install();
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* or every thread's allocations in SQLite would share one lock */
     struct arena *arena = arena_create();

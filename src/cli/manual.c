@@ -1,4 +1,5 @@
 /* `msprof-cluster manual`: the man page and the bash completion, which the build installs. */
+#include "cli/completion.h"
 #include "cli/help.h"
 
 static const char *roff(struct arena *arena, const char *text)
@@ -54,55 +55,6 @@ static void print_man(struct arena *arena, const struct catalog *catalog)
          ".TP\n.B TMPDIR\nThe first choice for \\-\\-scratch.");
 }
 
-/* Adds the flags' names to `names`, and a case for each that takes a value to `cases`. */
-static void add_completions(const struct flag *flags, struct buffer *names, struct buffer *cases)
-{
-    for (const struct flag *flag = flags; flag && flag->name; flag++) {
-        buffer_printf(names, " --%s", flag->name);
-        const char *label = arena_printf(cases->arena, "    --%s%s)", flag->name,
-                                         flag->letter ? arena_printf(cases->arena, " | -%c", flag->letter) : "");
-        if (flag->kind == FLAG_SWITCH || strstr(buffer_string(cases), label))
-            continue;
-        if (flag->kind == FLAG_CHOICE)
-            buffer_printf(cases, "%s words='%s' ;;\n", label, flag->value_name);
-        else
-            buffer_printf(cases, "%s %s ;;\n", label, !strcmp(flag->name, "mode") ? "words=$modes" : "return");
-    }
-}
-
-static void print_bash(struct arena *arena, const struct catalog *catalog)
-{
-    struct buffer cases = {.arena = arena}, modes = {.arena = arena}, mode_flags = {.arena = arena};
-    struct buffer commands = {.arena = arena}, branches = {.arena = arena};
-    for (size_t i = 0; i < catalog->count; i++) {
-        buffer_printf(&modes, " %s", catalog->recipes[i]->name);
-        add_completions(catalog->recipes[i]->flags, &mode_flags, &cases);
-    }
-    size_t count = 0;
-    while (COMMANDS[count])
-        count++;
-    while (count--) { /* the default comes last */
-        const struct command *command = COMMANDS[count];
-        if (command->is_hidden)
-            continue;
-        buffer_printf(&commands, " %s", command->name);
-        buffer_printf(&branches, "    %s) words='--help", count ? command->name : "*");
-        for (size_t i = 0; i < MOST_FLAG_GROUPS; i++)
-            add_completions(command->groups[i].flags, &branches, &cases);
-        buffer_printf(&branches, "%s' ;;\n", command->takes_mode_flags ? buffer_string(&mode_flags) : "");
-    }
-    printf("# shellcheck shell=bash\n_msprof_cluster() {\n"
-           "    local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} before='' words\n"
-           "    local modes='%s'\n"
-           "    case ${COMP_WORDS[1]} in\n%s    esac\n"
-           "    ((COMP_CWORD == 1)) && words+='%s'\n"
-           "    case $previous in\n%s    esac\n"
-           "    [[ $word == *,* ]] && before=${word%%,*},\n"
-           "    mapfile -t COMPREPLY < <(compgen -P \"$before\" -W \"${words//|/ }\" -- \"${word##*,}\")\n"
-           "}\ncomplete -o default -F _msprof_cluster msprof-cluster\n",
-           buffer_string(&modes), buffer_string(&branches), buffer_string(&commands), buffer_string(&cases));
-}
-
 static enum exit_code print_manual(struct invocation *invocation)
 {
     const char *kind = invocation->operand_count ? invocation->operands[0] : "";
@@ -111,7 +63,7 @@ static enum exit_code print_manual(struct invocation *invocation)
     if (!strcmp(kind, "man")) {
         print_man(invocation->arena, &catalog);
     } else if (!strcmp(kind, "bash")) {
-        print_bash(invocation->arena, &catalog);
+        completion_print(invocation->arena, &catalog);
     } else {
         error_set_kind(&error, ERROR_USAGE, "manual takes man or bash");
         return command_fail(&error);

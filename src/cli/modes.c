@@ -1,6 +1,7 @@
 /* `msprof-cluster modes`: each mode, with the question that it answers. */
 #include "cli/command.h"
 #include "cli/custom_modes.h"
+#include "cli/machine_output.h"
 #include "cli/terminal.h"
 #include "output/json.h"
 #include "recipes/custom/finder.h"
@@ -34,7 +35,7 @@ static enum exit_code list_modes(struct invocation *invocation)
         json_t *modes = json_array();
         for (size_t i = 0; i < catalog->count; i++)
             json_array_append_new(modes, recipe_json(arena, catalog->recipes[i]));
-        fputs(json_finish(arena, json_pack("{s:o}", "modes", modes), JSON_COMPACT), stdout);
+        fputs(json_finish(arena, json_pack("{s:i, s:o}", "format", JSON_FORMAT, "modes", modes), JSON_COMPACT), stdout);
         return EXIT_COMPLETE;
     }
     struct table *table = table_new(arena, "modes", "Mode:text, Question:text");

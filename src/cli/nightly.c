@@ -36,11 +36,6 @@ static bool write_template(const char *path, struct error *error)
     return true;
 }
 
-static void warn(const char *message)
-{
-    terminal_message(MESSAGE_WARNING, "%s", message);
-}
-
 /* A real run reads the history only under the lock, since it may have to undo a killed run's last write. */
 static bool open_history(struct night *night, bool is_dry, struct error *error)
 {
@@ -95,7 +90,7 @@ static enum exit_code run_nightly(struct invocation *invocation)
     const struct settings *flags = &invocation->flags;
     bool as_json = settings_given(flags, "json"), is_dry = settings_given(flags, "dry_run");
     struct nightly_config config;
-    struct night night = {arena, &config, .retries_all = settings_given(flags, "retry"), .warn = warn};
+    struct night night = {arena, &config, .retries_all = settings_given(flags, "retry"), .warn = terminal_warn};
     struct error error;
     if (settings_given(flags, "init"))
         return write_template(is_dry ? NULL : settings_text(flags, "config"), &error) ? EXIT_COMPLETE

@@ -1,8 +1,8 @@
 /* `msprof-cluster sample`: profiles to try the program on. They are simulated when it is built and installed as an
  * archive, since the machines that it runs on often have neither a network nor a recent Python. */
-#include <errno.h>
 #include <stdio.h>
 
+#include "base/process.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "profile/unpack.h"
@@ -12,11 +12,9 @@ static const char *const PLACES[] = {MC_PATH_TO_DATA "/sample.tar.xz", "sample.t
 
 static const char *find_archive(struct arena *arena, struct error *error)
 {
-    const char *program = path_resolve(arena, "/proc/self/exe");
-    if (!program) {
-        error_errno(error, errno, "cannot find the program's own folder");
+    const char *program = process_own_program(arena, error);
+    if (!program)
         return NULL;
-    }
     const char *folder = path_parent(arena, program);
     for (size_t i = 0; i < COUNT_OF(PLACES); i++)
         if (path_exists(path_join(arena, folder, PLACES[i])))

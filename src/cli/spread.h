@@ -1,4 +1,4 @@
-/* The flags that spread a run over worker processes, and the commands that start those. */
+/* The flags that spread a run over worker processes. */
 #pragma once
 
 #include "cli/plan.h"
@@ -19,6 +19,3 @@ bool spread_misses_scratch(const struct settings *flags);
 const char *spread_misfit(const struct settings *flags, const struct plan *plan);
 /* Checks that. If they ask for an allocation, this process becomes salloc, and runs again. */
 bool spread_prepare(const struct invocation *invocation, const struct plan *plan, struct error *error);
-/* `root` is the folder that the ranks lie below. */
-bool spread_options(const struct invocation *invocation, const struct plan *plan, const char *root,
-                    struct hub_options *options, struct error *error);

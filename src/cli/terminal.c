@@ -47,6 +47,11 @@ void terminal_message(enum message_kind kind, const char *format, ...)
     arena_destroy(arena);
 }
 
+void terminal_warn(const char *message)
+{
+    terminal_message(MESSAGE_WARNING, "%s", message);
+}
+
 const char *count_format(struct arena *arena, int64_t count)
 {
     char digits[NUMBER_SIZE];

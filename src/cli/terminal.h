@@ -15,6 +15,8 @@ bool terminal_is_interactive(FILE *stream);
 enum message_kind { MESSAGE_NOTE, MESSAGE_WARNING, MESSAGE_ERROR };
 /* One line on standard error. */
 void terminal_message(enum message_kind kind, const char *format, ...) PRINTF_LIKE(2);
+/* The same as a callback, for the layers below. */
+void terminal_warn(const char *message);
 
 /* Aligned columns under a heading. If `is_brief`, long text is cut, numbers are rounded and grouped, and columns
  * whose names end in Ns are shown as durations. */

@@ -1,5 +1,6 @@
 #include "cli/venue.h"
 
+#include "cli/launches.h"
 #include "coordinator/remote.h"
 #include "profile/archives.h"
 #include "profile/identity.h"
@@ -10,7 +11,7 @@
 static bool start_workers(const struct invocation *invocation, const struct plan *plan, const char *root,
                           struct hub_options *options, struct venue *venue, struct error *error)
 {
-    return spread_options(invocation, plan, root, options, error) &&
+    return launches_from_flags(invocation, plan, root, options, error) &&
            (venue->executor = remote_executor_create(invocation->arena, options, &plan->resources, error));
 }
 

@@ -1,22 +1,19 @@
 #include "coordinator/launcher.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/machine.h"
+#include "base/process.h"
 
-enum { MOST_FALSE_STARTS = 3, CANNOT_RUN = 127, LAST_WORDS_BYTES = 600 };
+enum { MOST_FALSE_STARTS = 3, LAST_WORDS_BYTES = 600 };
 
 struct child {
-    char **words;
+    const char **words;
     int stop_signal;
     pid_t pid; /* 0 if none is running */
     int log_fd;
@@ -32,27 +29,13 @@ struct launcher {
     int64_t patience_ns;
 };
 
-/* Its own process group keeps the terminal's Ctrl-C from srun, so that the coordinator alone decides. */
-static _Noreturn void become_worker(const struct launcher *launcher, const struct child *child, pid_t parent)
-{
-    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (!prctl(PR_SET_PDEATHSIG, child->stop_signal) && getppid() == parent && !setpgid(0, 0) &&
-        dup2(nothing, STDIN_FILENO) >= 0 && dup2(child->log_fd, STDOUT_FILENO) >= 0 &&
-        dup2(child->log_fd, STDERR_FILENO) >= 0)
-        execvpe(child->words[0], child->words, (char *const *)launcher->environment);
-    fd_write(STDERR_FILENO, "cannot run ", strlen("cannot run "));
-    fd_write(STDERR_FILENO, child->words[0], strlen(child->words[0]));
-    _exit(CANNOT_RUN);
-}
-
 static void spawn(const struct launcher *launcher, struct child *child)
 {
-    pid_t parent = getpid();
     child->log_fd = memfd_create("worker's messages", MFD_CLOEXEC);
     child->is_connected = child->has_connected = child->is_killed = false;
     child->since_ns = clock_monotonic_ns();
-    if (!(child->pid = fork()))
-        become_worker(launcher, child, parent);
+    child->pid = process_start(
+        &(struct process_plan){child->words, launcher->environment, child->log_fd, child->log_fd, child->stop_signal});
     if (child->pid < 0) {
         close(child->log_fd);
         child->pid = 0;
@@ -60,21 +43,20 @@ static void spawn(const struct launcher *launcher, struct child *child)
     }
 }
 
-static bool has_ended(struct child *child, int *status, int options)
+static bool has_ended(struct child *child, int *status)
 {
-    pid_t found = child->pid ? waitpid(child->pid, status, options) : 0;
+    pid_t found = child->pid ? waitpid(child->pid, status, WNOHANG) : 0;
     if (found > 0 || (found < 0 && errno == ECHILD))
         child->pid = 0;
     return !child->pid;
 }
 
-static void await_all(struct launcher *launcher, int64_t limit_ns)
+static void await_all(struct launcher *launcher, double limit_s)
 {
-    int64_t start_ns = clock_monotonic_ns(), waited_ns;
-    for (size_t i = 0; i < launcher->count; i++)
-        while (!has_ended(&launcher->children[i], NULL, WNOHANG) &&
-               (waited_ns = clock_monotonic_ns() - start_ns) < limit_ns)
-            nanosleep(&(struct timespec){.tv_nsec = 100000 + waited_ns / 16}, NULL);
+    int64_t start_ns = clock_monotonic_ns();
+    for (struct child *child = launcher->children; child < launcher->children + launcher->count; child++)
+        if (child->pid && process_await(child->pid, limit_s - (double)(clock_monotonic_ns() - start_ns) / 1e9, false))
+            has_ended(child, NULL);
 }
 
 /* Those that are connected were told to leave. The others are signalled at once, and in the end all that remain. */
@@ -88,7 +70,7 @@ static void stop(void *resource)
         for (struct child *child = launcher->children; child < launcher->children + launcher->count; child++)
             if (child->pid && (pass || !child->is_connected))
                 kill(child->pid, pass == 2 ? SIGKILL : child->stop_signal);
-        await_all(launcher, (int64_t)2000000000);
+        await_all(launcher, 2);
     }
 }
 
@@ -100,7 +82,7 @@ struct launcher *launcher_start(struct arena *arena, const struct launch *launch
     arena_defer(arena, stop, launcher);
     for (size_t i = 0; i < count; i++) {
         struct child *child = &launcher->children[i];
-        child->words = ARENA_ZEROS(arena, char *, launches[i].word_count + 1);
+        child->words = ARENA_ZEROS(arena, const char *, launches[i].word_count + 1);
         memcpy(child->words, launches[i].words, launches[i].word_count * sizeof *child->words);
         child->stop_signal = launches[i].stop_signal;
         spawn(launcher, child);
@@ -135,25 +117,13 @@ bool launcher_has_given_up(const struct launcher *launcher, size_t index)
     return launcher->children[index].false_starts >= MOST_FALSE_STARTS;
 }
 
-static const char *last_words(struct arena *arena, int fd)
-{
-    off_t size = lseek(fd, 0, SEEK_END);
-    char *words = arena_zalloc(arena, LAST_WORDS_BYTES + 1, 1);
-    int64_t got = fd_read_at(fd, words, LAST_WORDS_BYTES, (uint64_t)MAX_OF(size - LAST_WORDS_BYTES, (off_t)0));
-    while (got > 0 && words[got - 1] == '\n')
-        words[--got] = '\0';
-    for (char *end = words; (end = strchr(end, '\n'));)
-        *end = ' ';
-    return words;
-}
-
 const char *launcher_tend(struct launcher *launcher, size_t index, struct arena *arena)
 {
     struct child *child = &launcher->children[index];
     const char *ending = NULL;
     int status = 0;
-    if (child->pid && has_ended(child, &status, WNOHANG)) {
-        const char *words = last_words(arena, child->log_fd);
+    if (child->pid && has_ended(child, &status)) {
+        const char *words = process_last_words(arena, child->log_fd, LAST_WORDS_BYTES);
         close(child->log_fd);
         ending = arena_printf(arena, WIFSIGNALED(status) ? "was killed by signal %d%s%s" : "exited with %d%s%s",
                               WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status), *words ? ": " : "", words);

@@ -1,21 +1,19 @@
 #include "report/pdf.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/process.h"
 #include "base/quote.h"
 
-enum { TIMEOUT_S = 180, POLLS_A_SECOND = 50, MOST_PDF_BYTES = 1 << 30, MOST_LOG_BYTES = 16 << 20 };
+enum { TIMEOUT_S = 180, MOST_PDF_BYTES = 1 << 30, LAST_WORDS_BYTES = 300 };
 
 static const char *on_path(struct arena *arena, const char *name)
 {
@@ -40,17 +38,7 @@ const char *pdf_find_browser(struct arena *arena)
     return found;
 }
 
-static const char *file_url(struct arena *arena, const char *path)
-{
-    struct buffer url = {.arena = arena};
-    buffer_puts(&url, "file://");
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        buffer_printf(&url, isalnum(*at) || strchr("/._-", *at) ? "%c" : "%%%02X", *at);
-    return buffer_string(&url);
-}
-
-/* In a process group of its own, so that its helpers can be ended with it. Returns 0 or an error number. */
-static int start(struct arena *arena, const char *browser, const char *folder, const char *language, pid_t *pid)
+static pid_t start(struct arena *arena, const char *browser, const char *folder, const char *language, int log_fd)
 {
     const char *words[] = {browser,
                            "--headless",
@@ -65,78 +53,54 @@ static int start(struct arena *arena, const char *browser, const char *folder, c
                            "--print-to-pdf-no-header", /* its name before version 111 */
                            arena_printf(arena, "--user-data-dir=%s/profile", folder),
                            arena_printf(arena, "--print-to-pdf=%s/report.pdf", folder),
-                           arena_printf(arena, "%s/report.html#print-%s", file_url(arena, folder), language),
+                           arena_printf(arena, "file://%s/report.html#print-%s", url_quote(arena, folder), language),
                            geteuid() ? NULL : "--no-sandbox", /* it refuses to start as root otherwise */
                            NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, path_join(arena, folder, "log"), O_WRONLY | O_CREAT,
-                                     0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int failure = posix_spawn(pid, browser, &actions, &attributes, (char *const *)words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
+    return process_start(&(struct process_plan){words, NULL, log_fd, log_fd, SIGKILL});
 }
 
-/* It is reaped only after its group has been killed, so that the group's number cannot be another's by then. */
+/* Its helpers are in its process group, and are ended with it. */
 static bool await(pid_t pid, struct error *error)
 {
-    siginfo_t ended = {0};
-    for (int polls = 0; polls < TIMEOUT_S * POLLS_A_SECOND && !interrupt_pending(); polls++) {
-        if (waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid)
-            break;
-        nanosleep(&(struct timespec){.tv_nsec = 1000000000 / POLLS_A_SECOND}, NULL);
-    }
+    bool has_ended = process_await(pid, TIMEOUT_S, true);
     kill(-pid, SIGKILL);
-    while (waitpid(pid, NULL, 0) < 0 && errno == EINTR) {
-    }
-    return interrupt_check(error) && (ended.si_pid || error_set(error, "it did not finish in %d s", TIMEOUT_S));
+    kill(pid, SIGKILL); /* it may not have its group yet */
+    waitpid(pid, NULL, 0);
+    return interrupt_check(error) && (has_ended || error_set(error, "it did not finish in %d s", TIMEOUT_S));
 }
 
-static const char *last_words(struct arena *arena, const char *folder)
+static bool take_pdf(const char *folder, int log_fd, struct buffer *pdf, struct error *error)
 {
-    size_t size = 0;
-    char *log = file_read(arena, path_join(arena, folder, "log"), MOST_LOG_BYTES, &size, &(struct error){0});
-    while (log && size && log[size - 1] == '\n')
-        log[--size] = 0;
-    if (!log || !size)
-        return "";
-    const char *line = strrchr(log, '\n');
-    return arena_printf(arena, ", and said: %.300s", utf8_clean(arena, line ? line + 1 : log, true));
+    const size_t tail = 16;
+    struct arena *arena = pdf->arena;
+    pdf->bytes = file_read(arena, path_join(arena, folder, "report.pdf"), MOST_PDF_BYTES, &pdf->size, error);
+    if (pdf->bytes && pdf->size >= tail && memmem(pdf->bytes + pdf->size - tail, tail, "%%EOF", 5))
+        return true;
+    const char *words = process_last_words(arena, log_fd, LAST_WORDS_BYTES);
+    return error_set(error, "it wrote no whole PDF%s%s", *words ? ", and said: " : "", utf8_clean(arena, words, true));
 }
 
 static bool print_in(const char *folder, const char *browser, const struct buffer *html, const char *language,
                      struct buffer *pdf, struct error *error)
 {
     struct arena *arena = pdf->arena;
-    pid_t pid;
     if (!file_write(path_join(arena, folder, "report.html"), html->bytes, html->size, error))
         return false;
-    int failure = start(arena, browser, folder, language, &pid);
-    if (failure)
-        return error_errno(error, failure, "it cannot be run");
-    if (!await(pid, error))
-        return false;
-    pdf->bytes = file_read(arena, path_join(arena, folder, "report.pdf"), MOST_PDF_BYTES, &pdf->size, error);
-    const size_t tail = 16;
-    if (!pdf->bytes || pdf->size < tail || !memmem(pdf->bytes + pdf->size - tail, tail, "%%EOF", 5))
-        return error_set(error, "it wrote no whole PDF%s", last_words(arena, folder));
-    return true;
+    int log_fd = open(path_join(arena, folder, "log"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    pid_t pid = log_fd < 0 ? -1 : start(arena, browser, folder, language, log_fd);
+    bool ok = pid < 0 ? error_errno(error, errno, "it cannot be run")
+                      : await(pid, error) && take_pdf(folder, log_fd, pdf, error);
+    if (log_fd >= 0)
+        close(log_fd);
+    return ok;
 }
 
 bool pdf_print(const char *browser, const struct buffer *html, const char *language, const char *scratch_folder,
                struct buffer *pdf, struct error *error)
 {
-    char *folder = path_join(pdf->arena, scratch_folder, "msprof-cluster-pdf-XXXXXX");
-    if (!mkdtemp(folder))
+    const char *folder = folder_temporary(pdf->arena, scratch_folder, "msprof-cluster-pdf");
+    const char *absolute = folder ? path_resolve(pdf->arena, folder) : NULL;
+    if (!absolute)
         return error_errno(error, errno, "cannot make a folder in %s", scratch_folder);
-    const char *absolute = path_resolve(pdf->arena, folder);
-    bool ok = print_in(absolute ? absolute : folder, browser, html, language, pdf, error);
-    path_remove(folder, &(struct error){0});
-    return ok || error_prefix(error, "%s", browser);
+    return print_in(absolute, browser, html, language, pdf, error) || error_prefix(error, "%s", browser);
 }

@@ -1,6 +1,7 @@
 #include "report/verdict_markdown.h"
 
 #include "base/markdown.h"
+#include "base/names.h"
 #include "report/wording.h"
 
 #define WORD(key) word_for(verdict, key)
@@ -85,9 +86,8 @@ static const char *cell_text(struct arena *arena, const struct column *column, s
         return "";
     if (column->type >= COLUMN_TEXT)
         return cell.t->chars;
-    const struct text *name = text_of(arena, column->name);
     double value = column->type == COLUMN_INT ? (double)cell.i : cell.r;
-    if (text_ends_with(name, "Ns"))
+    if (name_is_duration(column->name))
         return duration_format(arena, value);
     return column->type == COLUMN_INT ? arena_printf(arena, "%lld", (long long)cell.i)
                                       : quantity_format(arena, value, UNIT_NUMBER);
@@ -104,8 +104,8 @@ static void add_section(struct buffer *page, const struct section *section, int 
         return;
     const char **cells = ARENA_ARRAY(arena, const char *, table->column_count);
     for (size_t i = 0; i < table->column_count; i++) {
-        const struct text *name = text_of(arena, table->columns[i].name);
-        cells[i] = arena_strndup(arena, name->chars, name->size - (text_ends_with(name, "Ns") ? 2 : 0));
+        const char *name = table->columns[i].name;
+        cells[i] = arena_strndup(arena, name, strlen(name) - (name_is_duration(name) ? 2 : 0));
     }
     markdown_header(page, cells, table->column_count);
     for (size_t row = 0; row < table->row_count; row++) {

@@ -87,5 +87,9 @@ def test_install_gives_the_binary_its_man_page_and_completion(tmp_path):
         return subprocess.check_output(["bash", "-c", script, completion, "msprof-cluster", *words], text=True).split()
 
     assert complete("-m", "mstx_sum,hccl") == ["mstx_sum,hccl_sum"]
+    assert complete("-m", "every") == ["everything"]
+    assert complete("query", "--format", "") == ["table", "csv", "json"]
+    assert complete("report", "--format", "") == []
+    assert complete("wor") == ["worker"]
     assert complete("--export_type", "n") == ["notebook"]
     assert complete("-d", "x", "--exclude_o") == ["--exclude_op_name"]

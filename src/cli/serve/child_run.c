@@ -3,17 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/process.h"
 #include "cli/command.h"
 #include "profile/search.h"
 
-#define LOG_FILE "messages"
-
-enum { CANNOT_RUN = 127, MOST_MESSAGE_BYTES = 8 << 10 };
+enum { MOST_MESSAGE_BYTES = 8 << 10 };
 
 const char *job_subject(struct arena *arena, const struct served_job *job)
 {
@@ -29,7 +27,7 @@ const char *job_result(struct arena *arena, const struct served_job *job, const 
     return arena_printf(arena, "%s/output/" RESULTS_FOLDER "/%s", job->folder, name);
 }
 
-static char **command_for(struct arena *arena, const struct server_options *options, const struct served_job *job)
+static const char **command_for(struct arena *arena, const struct server_options *options, const struct served_job *job)
 {
     const char *const first[] = {
         options->program, "report",   "-d", job_subject(arena, job), "-o", path_join(arena, job->folder, "output"),
@@ -43,40 +41,29 @@ static char **command_for(struct arena *arena, const struct server_options *opti
     if (job->is_upload)
         ARENA_PUSH(arena, words, count, "--no_cache"); /* nothing of an upload outlasts its job */
     ARENA_PUSH(arena, words, count, NULL);
-    return (char **)words;
+    return words;
 }
 
-static char **environment_with(struct arena *arena, char *variable)
+static const char **environment_with(struct arena *arena, const char *variable)
 {
     size_t count = 0;
     while (environ[count])
         count++;
-    char **variables = ARENA_ARRAY(arena, char *, count + 2);
+    const char **variables = ARENA_ARRAY(arena, const char *, count + 2);
     variables[0] = variable;
     memcpy(variables + 1, environ, (count + 1) * sizeof *variables);
     return variables;
-}
-
-/* The server has threads, so only calls that are safe in a signal handler may be made here. */
-static _Noreturn void become(char **words, char **environment, const char *log, pid_t parent)
-{
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC), log_fd = open(log, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent && !setpgid(0, 0) &&
-        dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0 && dup2(log_fd, STDERR_FILENO) >= 0)
-        execve(words[0], words, environment);
-    _exit(CANNOT_RUN);
 }
 
 struct child_run child_run_start(const struct server_options *options, const struct served_job *job)
 {
     struct arena *arena = arena_create();
     struct child_run analysis = {arena, .progress_file = path_join(arena, job->folder, "progress")};
-    char **words = command_for(arena, options, job);
-    char **environment = environment_with(arena, arena_printf(arena, PROGRESS_VARIABLE "=%s", analysis.progress_file));
-    const char *log = path_join(arena, job->folder, LOG_FILE);
-    pid_t parent = getpid(), pid = fork();
-    if (!pid)
-        become(words, environment, log, parent);
+    const char *variable = arena_printf(arena, PROGRESS_VARIABLE "=%s", analysis.progress_file);
+    analysis.log_fd = open(path_join(arena, job->folder, "messages"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    struct process_plan plan = {command_for(arena, options, job), environment_with(arena, variable), -1,
+                                analysis.log_fd, SIGKILL};
+    pid_t pid = analysis.log_fd < 0 ? -1 : process_start(&plan);
     if (pid < 0)
         analysis.messages = arena_printf(arena, "cannot start the analysis: %s", strerror(errno));
     analysis.pid = MAX_OF(pid, 0);
@@ -84,16 +71,9 @@ struct child_run child_run_start(const struct server_options *options, const str
 }
 
 /* The last lines of the log. An upload's files are named as the client knows them. */
-static const char *last_messages(struct arena *arena, const struct served_job *job)
+static const char *last_messages(struct arena *arena, int log_fd, const struct served_job *job)
 {
-    char *log = arena_zalloc(arena, MOST_MESSAGE_BYTES + 1, 1);
-    int fd = open(path_join(arena, job->folder, LOG_FILE), O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return "";
-    off_t start = MAX_OF(lseek(fd, 0, SEEK_END) - MOST_MESSAGE_BYTES, (off_t)0);
-    fd_read_at(fd, log, MOST_MESSAGE_BYTES, (uint64_t)start);
-    close(fd);
-    const char *rest = start && strchr(log, '\n') ? strchr(log, '\n') + 1 : log;
+    const char *rest = process_log_tail(arena, log_fd, MOST_MESSAGE_BYTES);
     struct buffer shown = {.arena = arena};
     for (const char *at; job->is_upload && (at = strstr(rest, job->input));) {
         const char *after = at + strlen(job->input);
@@ -117,7 +97,7 @@ void child_run_poll(struct child_run *analysis, const struct served_job *job)
     analysis->is_partial = code == EXIT_PARTIAL;
     analysis->has_report =
         (code == EXIT_COMPLETE || code == EXIT_PARTIAL) && path_exists(job_result(arena, job, REPORT_FILE));
-    analysis->messages = last_messages(arena, job);
+    analysis->messages = last_messages(arena, analysis->log_fd, job);
     if (WIFSIGNALED(status))
         analysis->messages = arena_printf(arena, "%sthe analysis was ended by signal %d%s", analysis->messages,
                                           WTERMSIG(status), WTERMSIG(status) == SIGKILL ? " (is memory short?)" : "");
@@ -134,6 +114,8 @@ void child_run_end(struct child_run *analysis)
         kill(analysis->pid, SIGKILL); /* it may not have its group yet */
         waitpid(analysis->pid, NULL, 0);
     }
+    if (analysis->log_fd >= 0)
+        close(analysis->log_fd);
     arena_destroy(analysis->arena);
     *analysis = (struct child_run){0};
 }

@@ -6,6 +6,7 @@
 struct child_run {
     struct arena *arena;
     pid_t pid; /* 0 once it has ended */
+    int log_fd;
     struct progress_record progress;
     const char *progress_file;
     bool has_report, is_partial; /* these are set at its end */

@@ -1,10 +1,9 @@
 /* `msprof-cluster serve`: the report page, live, for one user on loopback. */
-#include <errno.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <time.h>
 
 #include "base/interrupt.h"
+#include "base/process.h"
 #include "cli/plan.h"
 #include "cli/serve/http.h"
 #include "cli/serve/workspace.h"
@@ -61,9 +60,9 @@ static bool options_from_flags(const struct invocation *invocation, struct serve
                                 .most_upload_bytes = (uint64_t)settings_int(flags, "max_upload"),
                                 .most_jobs = (size_t)settings_int(flags, "max_jobs"),
                                 .expire_ns = MIN_OF(settings_int(flags, "expire"), LONGEST_EXPIRY_S) * 1000000000,
-                                .program = path_resolve(arena, "/proc/self/exe")};
+                                .program = process_own_program(arena, error)};
     if (!options->program)
-        return error_errno(error, errno, "cannot find this program's own file");
+        return false;
     if (settings_int(flags, "port") > UINT16_MAX)
         return error_set_kind(error, ERROR_USAGE, "--port takes a number from 0 to %d", UINT16_MAX);
     if (!bundled_serve_page())
@@ -82,7 +81,6 @@ static enum exit_code run_serve(struct invocation *invocation)
     struct error error;
     struct http *http;
     uint16_t port = (uint16_t)settings_int(&invocation->flags, "port");
-    signal(SIGCHLD, SIG_DFL); /* if it came ignored, the analyses' exit codes would be lost */
     if (!options_from_flags(invocation, &options, &error) ||
         !(http = http_start(invocation->arena, &site, &port, &error)))
         return command_fail(&error);

@@ -1,13 +1,12 @@
 #include "cli/serve/timelines.h"
 
-#include <sqlite3.h>
-
 #include "base/quote.h"
 #include "cli/serve/child_run.h"
 #include "output/write.h"
 #include "profile/archives.h"
 #include "profile/instances.h"
 #include "recipes/job.h"
+#include "report/stored.h"
 #include "report/timeline/window.h"
 
 enum { KEPT_RANKS = 4 };
@@ -72,30 +71,23 @@ static bool find_profiles(struct timelines *self, const struct served_job *job, 
 }
 
 /* The run's record says which profile the report is about. A newer one may have appeared beside it since. */
-static const char *recorded_path(struct arena *arena, const struct served_job *job, int64_t rank)
+static const char *recorded_path(struct arena *arena, const struct served_job *job, int64_t rank, struct error *error)
 {
-    sqlite3 *database = NULL;
-    sqlite3_stmt *query = NULL;
-    const char *path = NULL;
-    if (!sqlite3_open_v2(job_result(arena, job, RESULTS_DATABASE), &database, SQLITE_OPEN_READONLY, NULL) &&
-        !sqlite3_prepare_v2(database, "SELECT path FROM RunRanks WHERE rank = ? AND path IS NOT NULL", -1, &query,
-                            NULL) &&
-        !sqlite3_bind_int64(query, 1, rank) && sqlite3_step(query) == SQLITE_ROW)
-        path = arena_strdup(arena, (const char *)sqlite3_column_text(query, 0));
-    sqlite3_finalize(query);
-    sqlite3_close(database);
-    return path;
+    struct stored *stored = stored_open(arena, job_result(arena, job, RESULTS_DATABASE), error);
+    if (!stored)
+        return NULL;
+    const struct table *found = stored_query(
+        stored, "path:text", "SELECT path FROM RunRanks WHERE rank = %lld AND path NOT NULL LIMIT 1", (long long)rank);
+    if (stored_check(stored, error) && !found->row_count)
+        error_set(error, "this job read no profile of it");
+    return found->row_count ? text_chars(table_texts(found, "path")[0]) : NULL;
 }
 
 static const struct location *locate(struct timelines *self, const struct served_job *job, int64_t rank,
                                      struct arena *arena, struct error *error)
 {
-    const char *path = recorded_path(arena, job, rank);
-    if (!path) {
-        error_set(error, "this job read no profile of it");
-        return NULL;
-    }
-    if (!find_profiles(self, job, error))
+    const char *path = recorded_path(arena, job, rank, error);
+    if (!path || !find_profiles(self, job, error))
         return NULL;
     for (const struct location *each = self->profiles; each < self->profiles + self->profile_count; each++) {
         const char *below = each->rank == rank ? path_below(each->path, self->search.root) : NULL;

@@ -1,7 +1,5 @@
 #include "coordinator/nightly/attempt.h"
 
-#include <ctype.h>
-
 #include "base/file.h"
 #include "base/machine.h"
 #include "base/number.h"
@@ -101,22 +99,6 @@ static struct phrase describe_shortfall(struct arena *arena, const json_t *modes
     return phrase_then(arena, text, PHRASE_FILL(arena, TELL.left_out, who, reason));
 }
 
-/* For a child that printed no outcome, such as an salloc that was refused. */
-static const char *last_words(struct arena *arena, const char *log_path)
-{
-    enum { LONGEST_LOG = 64 << 20, MOST_QUOTED = 500 };
-    size_t size;
-    struct error ignored;
-    char *log = file_read(arena, log_path, LONGEST_LOG, &size, &ignored);
-    while (log && size && isspace((unsigned char)log[size - 1]))
-        log[--size] = '\0';
-    if (!log || !size)
-        return "";
-    for (char *line_end = log; (line_end = strchr(line_end, '\n'));)
-        *line_end = ' ';
-    return arena_printf(arena, ": %s", log + size - MIN_OF(size, (size_t)MOST_QUOTED));
-}
-
 bool attempt_run(struct arena *arena, const struct nightly_config *config, const struct nightly_job *job,
                  const char *profiles, const char *work, struct phrase *shortfall, struct error *error)
 {
@@ -148,8 +130,8 @@ bool attempt_run(struct arena *arena, const struct nightly_config *config, const
         *shortfall = describe_shortfall(arena, json_object_get(outcome, "modes"));
     else if (failure)
         error_set(error, "%s", failure);
-    else
-        error_set(error, "it exited with %d%s", child.exit_code, last_words(arena, log));
+    else /* it printed no outcome, as when salloc is refused */
+        error_set(error, "it exited with %d%s%s", child.exit_code, *child.last_words ? ": " : "", child.last_words);
     json_decref(outcome);
     return ok;
 }

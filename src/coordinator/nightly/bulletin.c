@@ -3,15 +3,13 @@
 #include "base/buffer.h"
 #include "base/quote.h"
 #include "coordinator/nightly/folders.h"
-#include "coordinator/nightly/html.h"
 #include "coordinator/nightly/json_forms.h"
 #include "coordinator/nightly/names.h"
 #include "coordinator/nightly/texts.h"
 
 const char *bulletin_link(struct arena *arena, const struct nightly_config *config, const char *path)
 {
-    return config->url ? path_join(arena, config->url, url_of_path(arena, path))
-                       : path_join(arena, config->output, path);
+    return config->url ? path_join(arena, config->url, url_quote(arena, path)) : path_join(arena, config->output, path);
 }
 
 static void add_line(struct buffer *text, const struct night *night, const char *indent, struct phrase line)

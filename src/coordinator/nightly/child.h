@@ -6,6 +6,7 @@
 struct child_result {
     int exit_code;
     const char *output;
+    const char *last_words; /* of its log */
 };
 
 /* `words` follow the program's name, and end with NULL. Standard error is added to `log_path`. Fails if the child did

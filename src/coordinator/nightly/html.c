@@ -1,6 +1,5 @@
 #include "coordinator/nightly/html.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/quote.h"
@@ -34,12 +33,4 @@ void html_element(struct buffer *page, const char *tag, struct phrase phrase)
     buffer_printf(page, "<%s>", tag);
     html_phrase(page, phrase);
     buffer_printf(page, "</%.*s>", (int)strcspn(tag, " "), tag);
-}
-
-const char *url_of_path(struct arena *arena, const char *path)
-{
-    struct buffer url = {.arena = arena};
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        buffer_printf(&url, isalnum(*at) || strchr("/._-", *at) ? "%c" : "%%%02X", *at);
-    return buffer_string(&url);
 }

@@ -10,5 +10,3 @@ void html_text(struct buffer *page, const char *text);
 void html_phrase(struct buffer *page, struct phrase phrase);
 /* <TAG>phrase</TAG>. The tag may have attributes. */
 void html_element(struct buffer *page, const char *tag, struct phrase phrase);
-/* With all but letters, digits and / . _ - as %XX. */
-const char *url_of_path(struct arena *arena, const char *path);

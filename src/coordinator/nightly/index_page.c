@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "base/quote.h"
 #include "coordinator/nightly/folders.h"
 #include "coordinator/nightly/html.h"
 #include "coordinator/nightly/names.h"
@@ -58,7 +59,7 @@ static void add_run_link(struct indexer *self, const struct past_run *run, struc
 {
     const char *report = run ? folder_report(self->arena, self->config->output, run) : NULL;
     if (report)
-        html_element(&self->page, arena_printf(self->arena, "a href=\"%s\"", url_of_path(self->arena, report)), text);
+        html_element(&self->page, arena_printf(self->arena, "a href=\"%s\"", url_quote(self->arena, report)), text);
     else
         html_phrase(&self->page, text);
 }
