@@ -5,6 +5,7 @@ import math
 import random
 import re
 import struct
+import subprocess
 import zlib
 from collections import defaultdict
 from contextlib import closing
@@ -18,7 +19,7 @@ from support.events import kernels, task
 from support.lockstep import HEALTHY, MS, START, Kernel, scaled, write_job
 from support.ranks import database_of, write_rank
 from support.timeline_view import RULER_Y, STEPS_Y, TimelineView, lane_y, row_y
-from support.tool import ROOT
+from support.tool import ROOT, TIMEOUT_S
 
 pytestmark = pytest.mark.browser
 
@@ -262,6 +263,21 @@ def test_the_page_says_what_it_does_not_hold(tool, browser, tmp_path):
     assert "the page has no timelines" in run.stderr
     browser.open(job / "cluster_analysis_output/report.html", "timeline")
     assert browser.find("#view-timeline .notice").text.startswith("This file holds no timeline.")
+
+
+def test_a_damaged_timeline_is_named_and_the_page_goes_on(tool, browser, tmp_path):
+    tool.run("report", "-d", slow_job(tmp_path / "job"), "-o", tmp_path)
+    path = tmp_path / "cluster_analysis_output/report.html"
+    packed = base64.b64encode(zlib.compress(b'{"version": 2}\n')).decode()
+    block = r'(id="block-timeline-2\.0" data-bytes=)[^<]*'
+    path.write_text(re.sub(block, rf'\g<1>"15">{packed}', path.read_text("utf-8")), "utf-8")
+    browser.open(path, "timeline")
+    assert "the timeline's data is of another version" in browser.find("#view-timeline .notice").text
+
+
+def test_the_decoder_reads_any_sound_window_and_names_any_damage():
+    done = subprocess.run(["node", ROOT / "web/test/window.js"], capture_output=True, text=True, timeout=TIMEOUT_S)
+    assert done.returncode == 0, done.stderr
 
 
 def test_a_window_has_the_format_of_its_sample(tool, tmp_path):

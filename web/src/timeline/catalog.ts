@@ -54,10 +54,16 @@ function unpack(rank: number): RankTimeline | undefined {
   return windows[0] && timelineOf(rank, windows[0], windows.slice(1));
 }
 
-/** Nothing if it must be fetched first. */
+/** Nothing if it must be fetched first, or if its blocks are damaged, which is then its entry's problem. */
 export function atHand(rank: number): RankTimeline | undefined {
-  const timeline = opened.get(rank) ?? unpack(rank);
-  return timeline && keep(rank, timeline);
+  try {
+    const timeline = opened.get(rank) ?? unpack(rank);
+    return timeline && keep(rank, timeline);
+  } catch (error) {
+    const entry = entries().get(rank);
+    if (entry) entry.Problem = (error as Error).message;
+    return undefined;
+  }
 }
 
 export async function fetchRank(rank: number, signal: AbortSignal): Promise<void> {

@@ -6,6 +6,7 @@ import { fill, h } from "../core/dom";
 import { filter } from "../core/filter";
 import { inLanguage } from "../core/i18n";
 import type { View } from "../core/view";
+import { served } from "../serve/client";
 import { card } from "../widgets/controls";
 import { atHand, canOpen, entries, fetchRank } from "./catalog";
 import { choices, sceneOf, wantedRanks } from "./choices";
@@ -49,6 +50,7 @@ function mount(root: HTMLElement, signal: AbortSignal): void {
     fill(menus, rankMenus(wanted));
     if (wanted[0] === undefined || !canOpen(wanted[0])) return tell(absence(wanted[0]));
     const missing = wanted.find((rank) => !atHand(rank));
+    if (missing !== undefined && !served()) return tell(absence(missing));
     if (missing !== undefined) {
       const fail = (error: Error) => current.aborted || tell(say("unreadable", missing, error.message));
       fetchRank(missing, current).then(() => current.aborted || draw(), fail);
