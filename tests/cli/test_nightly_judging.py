@@ -1,10 +1,13 @@
 """Regressions, their explanations and slow hosts, on simulated jobs whose figures can be worked out on paper."""
 
+import shutil
+
 import pytest
 
 from checker.cache import writable_copy
 from support.lockstep import HEALTHY, KERNEL, MS, Kernel, scaled
 from support.nights import STEP, kinds, night, slower
+from support.ranks import alter, database_of, folder_of
 from support.tool import THRESHOLD, USAGE
 
 
@@ -100,6 +103,26 @@ def test_another_world_size_is_called_that_and_starts_a_new_baseline(site):
     assert "from world_size=4" in outcome["alerts"][0]["text"]
     assert f"+0.0% against run {night(2)}. The pinned run {night(1)} has another layout" in outcome["runs"][1]["text"]
     assert site.history("compare", night(1), night(3))["comparison"]["verdict"] == "layout_changed"
+
+
+def test_a_capture_that_does_not_state_its_world_size_keeps_the_layout(site):
+    for day, world in enumerate([8, None, 8, 16], 1):
+        site.capture(day, ranks=2, steps=1)
+        for rank in range(2 if world else 0):
+            row = f"""('distributed_args', '{{"world_size": {world}}}')"""
+            alter(database_of(site.folder(day), rank), f"INSERT INTO META_DATA VALUES {row}")
+    runs = site.nightly()["runs"]
+    assert [run["layout"].split()[0] for run in runs] == [f"world_size={size}" for size in ("8", "2+", "8", "16")]
+    assert [run["verdict"] for run in runs] == ["no_baseline", "steady", "steady", "layout_changed"]
+
+
+def test_a_missing_rank_leaves_a_world_size_that_is_not_stated_as_it_was(site):
+    site.capture(1, steps=1)
+    shutil.rmtree(folder_of(site.capture(2, steps=1), 1))
+    assert [(run["layout"].split()[0], run["verdict"]) for run in site.nightly()["runs"]] == [
+        ("world_size=4+", "no_baseline"),
+        ("world_size=4+", "steady"),
+    ]
 
 
 def test_another_parallel_layout_of_the_same_ranks_and_a_hidden_loss_of_bandwidth(site, simulated):

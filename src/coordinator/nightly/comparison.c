@@ -1,5 +1,7 @@
 #include "coordinator/nightly/comparison.h"
 
+#include <stdlib.h>
+
 #include "base/aggregate.h"
 #include "coordinator/nightly/texts.h"
 #include "recipes/diagnosis/cluster/cluster.h"
@@ -11,13 +13,23 @@ static const struct {
     const char *threshold;
 } JUDGED[] = {{FIGURE_STEP, "nightly.regression"}, {FIGURE_BANDWIDTH, "nightly.bandwidth"}};
 
+/* "2+" is a size of at least 2. Two such that differ are taken for a change, since nothing else would tell of one. */
+static bool sizes_agree(const char *first, const char *second)
+{
+    char *first_end, *second_end;
+    long long a = strtoll(first, &first_end, 10), b = strtoll(second, &second_end, 10);
+    bool is_first_least = *first_end == '+', is_second_least = *second_end == '+';
+    return is_first_least == is_second_least ? a == b : is_first_least ? a <= b : b <= a;
+}
+
 bool layouts_agree(struct arena *arena, const char *first, const char *second)
 {
-    const char *others = arena_printf(arena, " %s ", second);
-    for (char *rest = arena_strdup(arena, first), *size; (size = strsep(&rest, " "));)
-        if (strstr(others, arena_printf(arena, " %.*s=", (int)strcspn(size, "="), size)) &&
-            !strstr(others, arena_printf(arena, " %s ", size)))
+    const char *others = arena_printf(arena, " %s", second);
+    for (char *rest = arena_strdup(arena, first), *size; (size = strsep(&rest, " "));) {
+        const char *key = arena_printf(arena, " %s=", strsep(&size, "=")), *other = strstr(others, key);
+        if (size && other && !sizes_agree(size, other + strlen(key)))
             return false;
+    }
     return true;
 }
 
@@ -31,11 +43,23 @@ static struct past_runs runs_before(struct arena *arena, struct sql *history, co
         {SQL_TEXT(run->job), SQL_TEXT(run->night), SQL_TEXT(run->captured_at), SQL_INT(run->id)});
 }
 
+/* A run that did not state its world size is taken to have had that of the last run before it that did and that it
+ * agrees with, or else it would pass for a run of any larger job. The runs are newest first. */
+static const char *layout_then(struct arena *arena, struct past_runs runs, size_t place)
+{
+    const char *own = runs.items[place].layout;
+    for (size_t i = place; i < MIN_OF(runs.count, place + RUNS_FOR_NOISE); i++)
+        if (!strchr(runs.items[i].layout, '+') && layouts_agree(arena, runs.items[i].layout, own))
+            return runs.items[i].layout;
+    return own;
+}
+
 static struct past_runs of_layout(struct arena *arena, struct past_runs runs, const char *layout, size_t most)
 {
     struct past_runs kept = {0};
     for (size_t i = 0; i < runs.count && kept.count < most; i++)
-        if (layouts_agree(arena, runs.items[i].layout, layout))
+        if (layouts_agree(arena, runs.items[i].layout, layout) &&
+            layouts_agree(arena, layout_then(arena, runs, i), layout))
             ARENA_PUSH(arena, kept.items, kept.count, runs.items[i]);
     return kept;
 }

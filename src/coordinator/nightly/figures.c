@@ -80,17 +80,19 @@ static void copy_ranks(const struct copying *self)
 static void copy_layout(const struct copying *self)
 {
     const struct table *sizes =
-        SQL_ROWS(self->arena, self->results, "name:text, size",
+        SQL_ROWS(self->arena, self->results, "name:text, size, isLeast",
                  "WITH named AS (SELECT Scope, Value FROM DiagnoseFigures WHERE Name = 'group_size' AND "
                  "Scope IN ('tp', 'pp', 'dp', 'dp_cp', 'cp', 'ep', 'exp')) "
-                 "SELECT Name, Value FROM DiagnoseFigures WHERE Name = 'world_size' OR Name = 'pipeline_stages' AND "
+                 "SELECT Name, max(Value, (Scope IS 'at_least') * (SELECT max(Rank) + 1 FROM DiagnoseRanks)), "
+                 "Scope IS 'at_least' FROM DiagnoseFigures "
+                 "WHERE Name = 'world_size' OR Name = 'pipeline_stages' AND "
                  "NOT EXISTS (SELECT * FROM named) AND "
                  "(SELECT count(*) FROM DiagnoseRanks) = (SELECT Value FROM DiagnoseFigures WHERE Name = 'world_size') "
-                 "UNION ALL SELECT * FROM named");
+                 "UNION ALL SELECT *, 0 FROM named");
     struct buffer layout = {.arena = self->arena};
     for (size_t row = 0; row < sizes->row_count; row++)
-        buffer_printf(&layout, "%s%s=%lld", row ? " " : "", text_chars(table_texts(sizes, "name")[row]),
-                      (long long)table_ints(sizes, "size")[row]);
+        buffer_printf(&layout, "%s%s=%lld%s", row ? " " : "", text_chars(table_texts(sizes, "name")[row]),
+                      (long long)table_ints(sizes, "size")[row], table_ints(sizes, "isLeast")[row] ? "+" : "");
     SQL_DO(self->history,
            "UPDATE Runs SET layout = ?2 WHERE runId = ?1 AND EXISTS "
            "(SELECT * FROM Figures WHERE runId = ?1 AND name = 'step_time' AND value > 0)",

@@ -99,7 +99,8 @@ void overview_publish(struct inquiry *inquiry, const struct waits *waits)
         {"exposed_communication", NULL, SAY.exposed, table_reals(means, "exposed")[0], UNIT_NS},
         {"free", NULL, SAY.free, table_reals(means, "free")[0], UNIT_NS},
         {"waiting", NULL, SAY.waiting, waits->total_ns / (double)cluster->step_count, UNIT_NS},
-        {"world_size", NULL, SAY.world_size, (double)cluster->world_size, UNIT_NUMBER},
+        {"world_size", cluster->survey.capture->world_size ? NULL : "at_least", SAY.world_size,
+         (double)cluster->world_size, UNIT_NUMBER},
         {"pipeline_stages", NULL, SAY.stage_count, (double)cluster->stage_count, UNIT_NUMBER},
     };
     for (size_t i = 0; i < COUNT_OF(figures); i++)
