@@ -70,15 +70,48 @@ static void measure(struct arena *scratch, struct timeline *timeline, struct tim
     arena_rewind(scratch, mark);
 }
 
-static void place_events(struct arena *arena, struct timeline *timeline, struct table *events,
+/* Stable. Most operators' events come in order already, so a sort of all the events would mostly be wasted. */
+static void order_by_start(struct arena *scratch, const int64_t *starts, uint32_t *events, size_t count)
+{
+    size_t in_order = 1;
+    while (in_order < count && starts[events[in_order - 1]] <= starts[events[in_order]])
+        in_order++;
+    if (in_order >= count)
+        return;
+    struct arena_mark mark = arena_mark(scratch);
+    struct table *own = table_with_rows(scratch, "starts", count);
+    int64_t *own_starts = table_add_ints(own, "startNs");
+    for (size_t i = 0; i < count; i++)
+        own_starts[i] = starts[events[i]];
+    const uint32_t *order = table_order(scratch, own, "startNs"),
+                   *before = arena_copy(scratch, events, count, sizeof *events);
+    for (size_t i = 0; i < count; i++)
+        events[i] = before[order[i]];
+    arena_rewind(scratch, mark);
+}
+
+/* The events' numbers, by row and then by start. Fills in the rows' `first` and `count`. */
+static const uint32_t *order_events(struct timeline *timeline, const struct table *events, const struct groups *rows)
+{
+    struct arena *scratch = events->arena;
+    const int64_t *operators = table_ints(events, "operator");
+    struct groups by_row = {rows->count, events->row_count, ARENA_ARRAY(scratch, uint32_t, events->row_count),
+                            .sizes = ARENA_ZEROS(scratch, uint32_t, rows->count)};
+    for (size_t i = 0; i < events->row_count; i++)
+        by_row.sizes[by_row.of_row[i] = rows->of_row[operators[i]]]++;
+    struct group_rows listed = groups_list_rows(scratch, &by_row);
+    for (size_t i = 0; i < rows->count; i++) {
+        timeline->rows[i] = (struct timeline_row){.first = listed.starts[i], .count = by_row.sizes[i]};
+        order_by_start(scratch, table_ints(events, "startNs"), listed.rows + listed.starts[i], by_row.sizes[i]);
+    }
+    return listed.rows;
+}
+
+static void place_events(struct arena *arena, struct timeline *timeline, const struct table *events,
                          const struct groups *rows, const struct groups *pairs)
 {
-    const int64_t *operators = table_ints(events, "operator"), *starts = table_ints(events, "startNs");
-    const int64_t *durations = table_ints(events, "durationNs");
-    int64_t *row_of = table_add_ints(events, "row");
-    for (size_t i = 0; i < events->row_count; i++)
-        timeline->rows[row_of[i] = rows->of_row[operators[i]]].count++;
-    const uint32_t *order = table_order(events->arena, events, "row, startNs");
+    const int64_t *starts = table_ints(events, "startNs"), *durations = table_ints(events, "durationNs");
+    const uint32_t *order = order_events(timeline, events, rows);
     timeline->starts_ns = ARENA_ARRAY(arena, int64_t, events->row_count);
     timeline->durations_ns = ARENA_ARRAY(arena, int64_t, events->row_count);
     timeline->details = ARENA_ARRAY(arena, uint32_t, events->row_count);
@@ -105,13 +138,12 @@ struct timeline *timeline_of_events(struct arena *arena, const struct rank_event
         timeline->span =
             (struct interval){table_ints(steps, "startNs")[0], table_ints(steps, "endNs")[steps->row_count - 1]};
     place_events(arena, timeline, self->events, &rows, &pairs);
-    for (size_t i = 0, first = 0; i < rows.count; first += timeline->rows[i++].count) {
+    for (size_t i = 0; i < rows.count; i++) {
         struct timeline_row *row = &timeline->rows[i];
         row->layer = (enum event_layer)table_ints(keys, "layer")[rows.first_row[i]];
         row->class = (enum op_class)table_ints(keys, "class")[rows.first_row[i]];
         row->name = table_texts(keys, "name")[rows.first_row[i]];
         row->type = table_texts(keys, "type")[rows.first_row[i]];
-        row->first = first;
         measure(scratch, timeline, row);
     }
     return timeline;
