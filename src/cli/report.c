@@ -51,7 +51,8 @@ static enum exit_code report_results(const struct invocation *invocation, struct
     const char *output = settings_text(flags, "output_path");
     struct error error;
     if (settings_given(flags, "mode") || settings_given(flags, "rank_list") || settings_given(flags, "step_id") ||
-        invocation->mode_argument_count || spread_is_wanted(flags)) {
+        settings_given(flags, "csv") || settings_given(flags, "each_capture") || invocation->mode_argument_count ||
+        spread_is_wanted(flags)) {
         error_set_kind(&error, ERROR_USAGE,
                        "%s holds finished results, so flags that shape an analysis do not apply: give -d the profiles",
                        request->database);

@@ -4,18 +4,34 @@
 
 enum { MOST_SUSPECTS_SHOWN = 4 };
 
-/* The ranks that were read, best candidates for the healthy one first. */
+/* Rank and HasKernels of the ranks that were read, best candidates for the healthy one first. Without a diagnosis,
+ * those are the ranks that had the data for the most modes. */
 static const struct table *ranks_read(struct stored *stored, int64_t suspect)
 {
-    if (stored_has(stored, "DiagnoseRanks"))
-        return stored_query(stored, "Rank",
-                            "SELECT Rank FROM DiagnoseRanks ORDER BY Stage IS NOT "
+    const char *columns = "Rank, HasKernels";
+    if (stored_has(stored, "DiagnoseRanks") && stored_has(stored, "DiagnoseSteps"))
+        return stored_query(stored, columns,
+                            "SELECT Rank, Rank IN (SELECT Rank FROM DiagnoseSteps WHERE ComputeNs > 0 OR FusedNs > 0) "
+                            "FROM DiagnoseRanks ORDER BY Stage IS NOT "
                             "(SELECT Stage FROM DiagnoseRanks WHERE Rank = %lld), BlamedNs, Rank",
                             (long long)suspect);
     if (stored_has(stored, "RunRanks"))
-        return stored_query(stored, "Rank",
-                            "SELECT DISTINCT rank FROM RunRanks WHERE status = 'ok' AND mode != 'bubble' ORDER BY 1");
-    return table_new(stored->arena, "ranks", "Rank");
+        return stored_query(stored, columns,
+                            "SELECT rank, 1 FROM RunRanks WHERE status = 'ok' AND mode != 'bubble' GROUP BY rank "
+                            "ORDER BY count(DISTINCT mode) DESC, rank");
+    return table_new(stored->arena, "ranks", columns);
+}
+
+/* A rank with no kernels is never blamed, but shows nothing of a healthy one, unless no rank has any. */
+static int64_t healthy_rank(struct arena *arena, const struct table *read, struct rank_set suspects)
+{
+    const struct table *working = table_between(arena, read, "HasKernels", 1, 1);
+    const struct table *candidates = working->row_count ? working : read;
+    const int64_t *ranks = table_ints(candidates, "Rank");
+    for (size_t i = 0; i < candidates->row_count; i++)
+        if (!rank_set_has(suspects, ranks[i]))
+            return ranks[i];
+    return NULL_INT;
 }
 
 /* Where the bottlenecks' evidence lies, the costliest first. */
@@ -43,10 +59,7 @@ static void choose_ranks(struct report_source *source)
     const struct table *read = table_drop_nulls(arena, ranks_read(stored, named->row_count ? suspects[0] : -1), "Rank");
     struct rank_set present = rank_set_of(arena, table_ints(read, "Rank"), read->row_count), shown = {0};
     source->suspects = rank_set_of(arena, suspects, named->row_count);
-    source->healthy_rank = NULL_INT;
-    for (size_t i = 0; i < read->row_count && source->healthy_rank == NULL_INT; i++)
-        if (!rank_set_has(source->suspects, table_ints(read, "Rank")[i]))
-            source->healthy_rank = table_ints(read, "Rank")[i];
+    source->healthy_rank = healthy_rank(arena, read, source->suspects);
 
     named = table_concat(arena, (const struct table *[]){named, ranks_with_evidence(stored)}, 2);
     suspects = table_ints(named, "Rank");

@@ -12,7 +12,7 @@ struct report_source {
      */
     struct rank_set timeline_ranks;
     struct rank_set suspects; /* every rank that a finding of `diagnose` names */
-    int64_t healthy_rank;     /* of the first suspect's stage where there is one; NULL_INT if every rank is a suspect */
+    int64_t healthy_rank;     /* of the first suspect's stage where there is one; NULL_INT if there is none */
     struct report_written *written;
 };
 

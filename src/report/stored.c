@@ -1,6 +1,7 @@
 #include "report/stored.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "base/convert.h"
 #include "base/file.h"
@@ -130,14 +131,37 @@ static int is_interrupted(void *unused)
     return interrupt_pending();
 }
 
+/* The record's tables are queried together, and a view in the place of one might never end. */
+static bool holds_results(struct stored *stored, struct error *error)
+{
+    static const char *const RECORD[] = {"RunModes", "RunRanks", "RunNotes", "RunResults"};
+    int64_t table_count = stored_int(stored, "SELECT count(*) FROM sqlite_master WHERE type = 'table'");
+    if (!table_count)
+        return error_set(error, "%s: it has no tables (was the copy cut short?)", stored->path);
+    if (!stored_has(stored, "RunRecord"))
+        return stored_check(stored, error);
+    if (stored_int(stored, "SELECT max(formatVersion) FROM RunRecord") > RECORD_FORMAT)
+        return error_set(error, "%s was written by a later version of msprof-cluster; use that", stored->path);
+    for (size_t i = 0; i < COUNT_OF(RECORD); i++)
+        if (!stored_has(stored, RECORD[i]))
+            return stored_check(stored, error) &&
+                   error_set(error, "%s: the run's record lacks its table %s", stored->path, RECORD[i]);
+    return stored_check(stored, error);
+}
+
 struct stored *stored_open(struct arena *arena, const char *path, struct error *error)
 {
     enum { STEPS_BETWEEN_LOOKS = 100000 };
     struct stored *stored = ARENA_NEW(arena, struct stored);
     *stored = (struct stored){arena, path};
     const char *absolute = path_resolve(arena, path); /* so that it is never taken for a URI */
-    if (!absolute) {
+    struct stat status;
+    if (!absolute || stat(absolute, &status)) {
         error_errno(error, errno, "%s", path);
+        return NULL;
+    }
+    if (!S_ISREG(status.st_mode)) {
+        error_set(error, "%s: it is not a regular file", path);
         return NULL;
     }
     if (sqlite3_open_v2(absolute, &stored->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
@@ -145,9 +169,5 @@ struct stored *stored_open(struct arena *arena, const char *path, struct error *
     arena_defer(arena, close_database, stored->db);
     if (!stored->has_failed)
         sqlite3_progress_handler(stored->db, STEPS_BETWEEN_LOOKS, is_interrupted, NULL);
-    bool is_later = stored_has(stored, "RunRecord") &&
-                    stored_int(stored, "SELECT max(formatVersion) FROM RunRecord") > RECORD_FORMAT;
-    if (is_later)
-        error_set(error, "%s was written by a later version of msprof-cluster; use that", path);
-    return !is_later && stored_check(stored, error) ? stored : NULL;
+    return holds_results(stored, error) ? stored : NULL;
 }

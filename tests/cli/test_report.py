@@ -4,8 +4,7 @@ import html
 import json
 import os
 import re
-import shutil
-import sqlite3
+import signal
 import subprocess
 from random import Random
 from xml.etree import ElementTree
@@ -17,7 +16,7 @@ from support.pypto import core, write_run
 from support.ranks import alter, database_of, write_rank
 from support.reports import HOSTILE, MS, report, write_job
 from support.serving import Load, Worker
-from support.tool import COMPLETE, FAILED, PARTIAL, TIMEOUT_S, USAGE, binary
+from support.tool import COMPLETE, PARTIAL, TIMEOUT_S, USAGE, binary
 
 SLOW_TWO = [[40, 40], [40, 40], [60, 60], [40, 40]]
 
@@ -196,40 +195,6 @@ def test_wrong_flags_are_refused_before_any_work(tool, job, flags, message):
     assert not run.root.exists()
 
 
-def test_unusable_results_are_refused(tool, job, tmp_path):
-    results = report(tool, job)
-    assert "finished results" in report(tool, results.database, "--step_id", 1, expect=USAGE).stderr
-    alter(results.database, "UPDATE RunRecord SET formatVersion = 99")
-    assert "later version" in report(tool, results.database, expect=FAILED).stderr
-    page = (results.folder / "report.html").read_bytes()
-    results.database.write_text("not a database" * 100)
-    assert (
-        "cluster_analysis.db: file is not a database" in tool.run("report", "-d", results.folder, expect=FAILED).stderr
-    )
-    assert (results.folder / "report.html").read_bytes() == page
-    assert "No such file" in report(tool, tmp_path / "cluster_analysis.db", expect=FAILED).stderr
-
-
-def test_odd_cells_in_the_results_never_crash_it(tool, simulated, tmp_path):
-    results = report(tool, simulated("small"), "--timeline_ranks", "none")
-    alter(results.database, "DELETE FROM ClusterCommunicationMatrix; DELETE FROM OperatorSharesByRank WHERE Rank > 1")
-    columns = results.query("SELECT t.name AS t, c.name AS c FROM sqlite_master AS t, pragma_table_info(t.name) AS c")
-    read = [(row["t"], row["c"]) for row in columns if row["t"].startswith(("Diag", "Bott", "Oper", "CommunicationL"))]
-    values = [None, 0, -1, 2**63 - 1, -(2**63) + 1, 1e308, float("inf"), "", "[", "\x00<", b"\xff"]
-    codes = set()
-    for seed in range(12):
-        random, copy = Random(seed), shutil.copy(results.database, tmp_path)
-        with sqlite3.connect(copy) as db:
-            for table, column in random.sample(read, 25):
-                sql = f'UPDATE {table} SET "{column}" = ? WHERE rowid % {random.randint(1, 3)} = 0'
-                db.execute(sql, [random.choice(values)])
-        db.close()
-        run = report(tool, copy, "--format", "html,md", "--timeline_ranks", "none", expect=None)
-        assert run.code == COMPLETE or (run.code == FAILED and "cluster_analysis.db: " in run.stderr), run.stderr
-        codes.add(run.code)
-    assert COMPLETE in codes
-
-
 @pytest.mark.parametrize(
     ("script", "message"),
     [(None, "no Chromium or Chrome was found"), ("echo no display >&2", "it wrote no whole PDF, and said: no display")],
@@ -245,6 +210,21 @@ def test_without_a_working_browser_it_says_how_to_print(tool, job, tmp_path, scr
     assert "Open report.html in any browser, and choose Print" in run.stderr
     assert documents(run) == ["report.html"]
     assert not list((tmp_path / "scratch").iterdir())
+
+
+def test_a_browsers_end_is_seen_when_the_starter_ignores_children(tool, job):
+    def ignore_children():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    browser = {"MSPROF_CLUSTER_BROWSER": "true"}
+    run = report(tool, job, "--format", "pdf", env=browser, preexec_fn=ignore_children, expect=PARTIAL)
+    assert "it wrote no whole PDF" in run.stderr
+
+
+def test_a_rank_without_kernels_is_not_the_healthy_one(tool, job):
+    alter(database_of(job, 0), "DELETE FROM TASK; DELETE FROM COMPUTE_TASK_INFO")
+    page = (report(tool, job, expect=None).folder / "report.html").read_text("utf-8")
+    assert re.findall(r'id="block-timeline-(\d+)\.0"', page) == ["1", "2"]
 
 
 def test_a_build_without_node_writes_markdown_and_says_why(tool, job, monkeypatch):

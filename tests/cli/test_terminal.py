@@ -74,6 +74,14 @@ def test_several_modes_decode_a_shared_table_once(tool, simulated):
     assert [line.split()[0] for line in stats.splitlines()[1:6]] == ["discover", "map", "reduce", "write", "total"]
 
 
+def test_with_standard_error_closed_no_message_lands_in_a_file(tool, tmp_path):
+    config = {"format": 1, "output": "reports", "jobs": [{"name": "a", "path": "none"}]}
+    config["prometheus_file"] = "/dev/null/gauges"  # for a warning while the lock's file is open
+    (tmp_path / "nightly.json").write_text(json.dumps(config))
+    tool.run("nightly", "--config", tmp_path / "nightly.json", preexec_fn=lambda: os.close(2), expect=PARTIAL)
+    assert (tmp_path / "reports/.nightly-lock").read_text() == ""
+
+
 def test_install_gives_the_binary_its_man_page_and_completion(tmp_path):
     subprocess.run(["cmake", "--install", binary().parent, "--prefix", tmp_path], check=True, capture_output=True)
     assert subprocess.check_output([tmp_path / "bin/msprof-cluster", "--version"], text=True).startswith(

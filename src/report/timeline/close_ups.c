@@ -27,7 +27,7 @@ struct close_ups close_ups_of(const struct report_source *source, int64_t rank)
     const int64_t *starts = table_ints(evidence, "StartNs"), *ends = table_ints(evidence, "EndNs");
     for (size_t row = 0; row < evidence->row_count && chosen.count < MOST_CLOSE_UPS; row++) {
         if (!rank_set_has(source->timeline_ranks, table_ints(evidence, "Rank")[row]) || starts[row] < 0 ||
-            ends[row] > INT64_MAX / 2 || ends[row] - starts[row] > DAY_NS)
+            ends[row] < starts[row] || ends[row] > INT64_MAX / 2 || ends[row] - starts[row] > DAY_NS)
             continue;
         int64_t margin = (int64_t)(MARGIN * (double)(ends[row] - starts[row]));
         struct interval window = {starts[row] - margin, ends[row] + margin};
