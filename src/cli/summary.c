@@ -23,9 +23,9 @@ static void print_left_out(struct arena *arena, const struct outcome *outcome)
         const struct table *modes = table_distinct(arena, causes[i], "mode");
         struct rank_set ranks = rank_set_of(arena, table_ints(numbered, "rank"), numbered->row_count);
         const struct text *path = table_texts(causes[i], "path")[0];
-        const char *who =
-            ranks.count ? arena_printf(arena, "rank%s %s", ranks.count > 1 ? "s" : "", rank_set_format(arena, ranks))
-                        : "a profile";
+        const char *who = ranks.count ? arena_printf(arena, "%s%s %s", recipe_shard_word(outcome->modes->recipe),
+                                                     ranks.count > 1 ? "s" : "", rank_set_format(arena, ranks))
+                                      : "a profile";
         const char *where = modes->row_count == outcome->mode_count ? ""
                             : modes->row_count == 1
                                 ? arena_printf(arena, " of %s", table_texts(modes, "mode")[0]->chars)
@@ -34,8 +34,8 @@ static void print_left_out(struct arena *arena, const struct outcome *outcome)
                          path && ranks.count <= 1 ? arena_printf(arena, " [%s]", path->chars) : "");
     }
     if (count > MOST_LINES)
-        terminal_message(MESSAGE_WARNING, "ranks were left out for %zu more causes; --json lists them all",
-                         count - MOST_LINES);
+        terminal_message(MESSAGE_WARNING, "%ss were left out for %zu more causes; --json lists them all",
+                         recipe_shard_word(outcome->modes->recipe), count - MOST_LINES);
 }
 
 void summary_print_problems(struct arena *arena, const struct finished *finished)
@@ -72,8 +72,7 @@ static void print_mode(struct arena *arena, const struct mode_outcome *mode)
     size_t used = mode->rank_count - mode->left_out_count;
     terminal_print(stdout, STYLE_BOLD, mode->recipe->name);
     print_line(STYLE_DIM,
-               arena_printf(arena, "  %zu %s%s%s", used, mode->recipe->reads_runs ? "run" : "rank",
-                            used == 1 ? "" : "s",
+               arena_printf(arena, "  %zu %s%s%s", used, recipe_shard_word(mode->recipe), used == 1 ? "" : "s",
                             mode->left_out_count ? arena_printf(arena, ", %zu left out", mode->left_out_count) : ""));
     for (size_t i = 0; i < mode->results.remark_count; i++) {
         print_line(STYLE_PLAIN, mode->results.remarks[i].text);

@@ -146,11 +146,12 @@ static void fail_for_no_rank(struct mode_run *mode)
     static const enum rank_status BLAME[] = {RANK_MISFIT, RANK_FAILED, RANK_LACKING};
     static const enum error_kind KINDS[] = {ERROR_USAGE, ERROR_FAILED, ERROR_LACKING};
     const struct capture *capture = mode->context->capture;
+    const char *word = recipe_shard_word(mode->reducer.recipe);
     mode->has_failed = true;
     for (size_t blame = 0; blame < COUNT_OF(BLAME); blame++) {
         for (size_t i = 0; i < capture->rank_count; i++) {
             if (mode->ranks[i].status == BLAME[blame]) {
-                error_set_kind(&mode->error, KINDS[blame], "no rank could be used; rank %lld: %s",
+                error_set_kind(&mode->error, KINDS[blame], "no %s could be used; %s %lld: %s", word, word,
                                (long long)capture->ranks[i].rank, mode->ranks[i].reason);
                 return;
             }
@@ -185,8 +186,8 @@ static void merge_rank_notes(struct mode_run *mode)
     struct table **same = table_split(mode->arena, mode->rank_notes, "note", &count);
     for (size_t i = 0; i < count; i++) {
         struct rank_set ranks = rank_set_of(mode->arena, table_ints(same[i], "rank"), same[i]->row_count);
-        reduce_note(&mode->reducer, "rank%s %s: %s", ranks.count > 1 ? "s" : "", rank_set_format(mode->arena, ranks),
-                    table_texts(same[i], "note")[0]->chars);
+        reduce_note(&mode->reducer, "%s%s %s: %s", recipe_shard_word(mode->reducer.recipe), ranks.count > 1 ? "s" : "",
+                    rank_set_format(mode->arena, ranks), table_texts(same[i], "note")[0]->chars);
     }
 }
 

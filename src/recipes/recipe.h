@@ -40,6 +40,12 @@ struct recipe {
     const char *digest; /* of that text or shared object, in hex: part of the cache key */
 };
 
+/* What messages call one of its shards. */
+static inline const char *recipe_shard_word(const struct recipe *recipe)
+{
+    return recipe->reads_runs ? "run" : "rank";
+}
+
 static inline size_t recipe_round_count(const struct recipe *recipe)
 {
     size_t count = 0;

@@ -264,6 +264,7 @@ def test_a_log_that_cannot_be_right_is_refused(bubble, log, said):
     run = bubble(log, expect=FAILED)
     assert LOG in run.stderr
     assert said in run.stderr
+    assert "no run could be used; run 0: " in run.stderr
 
 
 @pytest.mark.parametrize(
@@ -276,4 +277,6 @@ def test_a_log_that_cannot_be_right_is_refused(bubble, log, said):
     ids=range(3),
 )
 def test_a_doubtful_log_is_used_with_a_warning(bubble, log, said):
-    assert said in bubble(log).stderr
+    warnings = bubble(log).stderr
+    assert said in warnings
+    assert "run 0: " in warnings

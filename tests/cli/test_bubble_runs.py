@@ -78,6 +78,7 @@ def test_a_damaged_run_is_left_out_and_named(tool, runs):
     run = tool.analyze(runs, "bubble", expect=PARTIAL)
     assert column(run, "Name") == NAMES[:2]
     assert NAMES[2] in run.stderr
+    assert "run 2 left out: " in run.stderr
     assert f"Left out: {NAMES[2]}" in report(run)
 
 
