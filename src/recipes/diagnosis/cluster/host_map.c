@@ -5,6 +5,7 @@
 
 #define SPACE " \t\r"
 #define BY_RANK "ranks:"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool add_line(struct table *map, char *line, size_t *rank_count, struct error *error)
 {
@@ -37,7 +38,12 @@ static bool add_line(struct table *map, char *line, size_t *rank_count, struct e
 struct table *host_map_parse(struct arena *arena, const char *text, size_t size, struct error *error)
 {
     struct table *map = table_new(arena, "hosts", "uid:text, first, last, name:text");
+    if (memchr(text, 0, size)) {
+        error_set_kind(error, ERROR_USAGE, "it has a zero byte; save it as UTF-8 text");
+        return NULL;
+    }
     char *rest = arena_strndup(arena, text, size);
+    rest += strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) ? 0 : strlen(BYTE_ORDER_MARK);
     for (size_t number = 1, rank_count = 0; rest; number++) {
         if (!add_line(map, strsep(&rest, "\n"), &rank_count, error)) {
             error_prefix(error, "line %zu", number);

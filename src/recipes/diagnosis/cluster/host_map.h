@@ -3,7 +3,7 @@
 
 #include "base/table.h"
 
-/* NULL, with a usage error that names the line, if it is not right. */
+/* NULL, with a usage error, if it is not right. */
 struct table *host_map_parse(struct arena *arena, const char *text, size_t size, struct error *error);
 struct table *host_map_load(struct arena *arena, const char *path, struct error *error);
 /* By the first line that fits; NULL if none does. */

@@ -37,9 +37,20 @@ static void a_mistake_names_its_line(void **state)
     }
 }
 
+static void a_byte_order_mark_is_skipped_and_a_zero_byte_refused(void **state)
+{
+    static const char MARKED[] = "\xef\xbb\xbfranks:0-7 node0", CUT[] = "1 a\0\n2 b";
+    struct error error;
+    const struct table *map = host_map_parse(*state, MARKED, strlen(MARKED), &error);
+    assert_string_equal(text_chars(host_map_find(map, NULL, 3)), "node0");
+    assert_null(host_map_parse(*state, CUT, sizeof CUT - 1, &error));
+    assert_non_null(strstr(error.message, "zero byte"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {ARENA_TEST(random_maps_give_each_host_its_name),
-                                       ARENA_TEST(a_mistake_names_its_line)};
+                                       ARENA_TEST(a_mistake_names_its_line),
+                                       ARENA_TEST(a_byte_order_mark_is_skipped_and_a_zero_byte_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
