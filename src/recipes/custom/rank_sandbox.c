@@ -37,13 +37,13 @@ static const struct table *load_schema(const struct relation *relation, uint64_t
 
 static const struct table *load_table(const struct relation *relation, uint64_t used)
 {
-    static const char *const TYPES[] = {"int", "real", "text"};
+
     struct mapper *mapper = relation->context;
     struct buffer list = {.arena = mapper->arena};
     for (size_t i = 0; i < relation->model->column_count; i++)
         if (column_is_used(used, i))
             buffer_printf(&list, "%s%s:%s?", list.size ? ", " : "", relation->model->columns[i].name,
-                          TYPES[relation->model->columns[i].type]);
+                          RELATION_TYPES[relation->model->columns[i].type]);
     return rank_read(mapper->profile, relation->name, buffer_string(&list), mapper->error);
 }
 

@@ -8,6 +8,8 @@
 #include "recipes/custom/row_order.h"
 #include "recipes/custom/spill.h"
 
+const char *const RELATION_TYPES[] = {"int", "real", "text"};
+
 struct plan {
     struct access access;
     const uint32_t *order; /* made at first need */
@@ -269,9 +271,9 @@ void relation_register(struct sandbox *sandbox, struct relation relation)
 
 void relation_describe(struct table *columns, const char *name, const struct table *model)
 {
-    static const char *const TYPES[] = {"int", "real", "text"};
+
     struct arena *arena = columns->arena;
     for (const struct column *column = model->columns; column < model->columns + model->column_count; column++)
         TABLE_APPEND(columns, TEXT(text_of(arena, name)), TEXT(text_of(arena, column->name)),
-                     TEXT(text_of(arena, TYPES[column->type])));
+                     TEXT(text_of(arena, RELATION_TYPES[column->type])));
 }

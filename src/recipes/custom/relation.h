@@ -31,6 +31,9 @@ struct relation {
     void *context;
 };
 
+/* The names of those three types, as lists of columns have them. */
+extern const char *const RELATION_TYPES[];
+
 /* The last bit stands for all later columns too. */
 static inline bool column_is_used(uint64_t used, size_t column)
 {

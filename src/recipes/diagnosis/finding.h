@@ -1,11 +1,14 @@
 /* The one shape of finding: what and where, evidence, root cause, actions, expected gain.
  *
- *     struct findings *findings = findings_start(reducer);       in a first round with no map, to refuse bad flags
- * early if (findings_check(findings, "diagnose.slow_kernels", NULL, worst, where)) { struct finding *finding =
- * findings_add(findings, "slow_compute", summary, root_cause); finding_evidence(finding, "diagnose.slow_kernels",
- * worst, "sum(duration) / ...", "TASK.startNs, endNs"); finding_action(finding, &DRAIN);
+ * Call findings_start in a first round with no map, so that bad flags are refused early. Then:
+ *
+ *     if (findings_check(findings, "diagnose.slow_kernels", NULL, worst, where)) {
+ *         struct finding *finding = findings_add(findings, "slow_compute", summary, root_cause);
+ *         finding_evidence(finding, "diagnose.slow_kernels", worst, "sum(duration) / ...", "TASK.startNs, endNs");
+ *         finding_action(finding, &DRAIN);
  *     }
- *     findings_publish(findings, VERDICT, TITLE);                                                                    */
+ *     findings_publish(findings, VERDICT, TITLE);
+ */
 #pragma once
 
 #include "recipes/diagnosis/thresholds.h"

@@ -24,3 +24,9 @@ enum op_class op_classify_host(const char *name);
 /* The class of each row, worked out once for each distinct operator. The arguments name text columns, or are NULL. */
 enum op_class *op_classify_rows(struct arena *arena, const struct table *table, const char *name, const char *type,
                                 const char *task_type);
+
+/* Whether a task with this modelId is part of a graph. */
+static inline bool model_is_graph(int64_t model)
+{
+    return model >= 0 && model < UINT32_MAX;
+}

@@ -44,11 +44,6 @@ static struct table *as_events(struct arena *arena, struct table *table)
     return table_select(arena, table, EVENT_COLUMNS);
 }
 
-static bool is_graph(int64_t model)
-{
-    return model >= 0 && model < UINT32_MAX;
-}
-
 static void describe_kernels(struct arena *arena, struct table *kernels)
 {
     const struct text **names = table_texts(kernels, "name"), **types = table_texts(kernels, "opType");
@@ -62,7 +57,7 @@ static void describe_kernels(struct arena *arena, struct table *kernels)
     double *flops = table_add_reals(kernels, "flops");
     for (size_t row = 0; row < kernels->row_count; row++) {
         size_t first = same.first_row[same.of_row[row]];
-        graphs[row] = is_graph(models[row]) ? models[row] : NULL_INT;
+        graphs[row] = model_is_graph(models[row]) ? models[row] : NULL_INT;
         if (first < row) {
             kinds[row] = kinds[first], classes[row] = classes[first], flops[row] = flops[first];
             continue;
@@ -93,7 +88,7 @@ static struct table *take_kernels(struct mapper *mapper, struct table **tasks)
     const uint32_t *transfer = NULL;
     uint32_t *rows = ARENA_ARRAY(arena, uint32_t, count), kept = 0;
     for (size_t row = 0; row < count; row++) {
-        bool is_unnamed = fact[row] == NO_ROW && (!facts->row_count || is_graph(models[row])) &&
+        bool is_unnamed = fact[row] == NO_ROW && (!facts->row_count || model_is_graph(models[row])) &&
                           text_starts_with(types[row], "KERNEL_");
         if (is_unnamed && !transfer) {
             const struct table *transfers = map_read(mapper, &WORK_TRANSFERS);
