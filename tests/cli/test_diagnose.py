@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.events import roles
 from support.lockstep import HEALTHY, MS, START, Kernel, scaled, write_job
 from support.ranks import alter, database_of
 from support.tool import PARTIAL, USAGE
@@ -96,6 +97,46 @@ def test_a_slow_node_is_one_finding_under_its_real_name(tool, tmp_path):
         assert "the whole node node17" in finding["summary"]
     (tmp_path / "hosts").write_text("1 a\nb\n")
     assert "line 2" in tool.analyze(profiles, "diagnose", "--host_map", tmp_path / "hosts", expect=USAGE).stderr
+
+
+def write_stages(root, plan):
+    """Ranks 0-1 are the first stage of a pipeline, and ranks 2-3 the second."""
+    write_job(root, plan)
+    for rank in range(4):
+        (groups,) = roles(rank, pipeline=("pp", [rank % 2, rank % 2 + 2]))
+        alter(database_of(root, rank), f"INSERT INTO META_DATA VALUES ('{groups['name']}', '{groups['value']}')")
+    return root
+
+
+@pytest.mark.parametrize(("steps", "saving_ms"), [([], 10), ([1], 5)])
+def test_a_stage_that_is_slow_as_a_whole_is_found_by_the_others_kernels(tool, tmp_path, steps, saving_ms):
+    profiles = write_stages(
+        tmp_path, lambda rank, step: scaled({2: 1.3, 3: 1.5}.get(rank, 1) if step in (steps or [step]) else 1)
+    )
+    finding = only(tool, profiles)
+    assert (gist(finding), finding["steps"]) == (("slow_compute", None, [2, 3], saving_ms * MS), steps)
+    assert (finding["scope"], finding["evidence"][0]["value"]) == ("node", pytest.approx(1.5))
+
+
+def test_a_stage_whose_frequency_dropped_is_told_so(tool, tmp_path):
+    write_stages(tmp_path, on([2, 3], scaled(1.5)))
+    for rank in range(4):
+        sample = f"{START} AS timestampNs, {1200 if rank > 1 else 1800} AS freq"
+        alter(database_of(tmp_path, rank), f"CREATE TABLE AICORE_FREQ AS SELECT {sample}")
+    assert gist(only(tool, tmp_path)) == ("frequency_drop", None, [2, 3], 10 * MS)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "heavy"),
+    [
+        ("8,8", [Kernel("MatMul")] * 3),
+        ("8,8", [Kernel("MatMul", 15 * MS, "12,8")] * 2),
+        ("N/A", [Kernel("MatMul", 15 * MS, "N/A")] * 2),
+    ],
+)
+def test_a_stage_with_more_work_or_no_shapes_is_no_slow_device(tool, tmp_path, shapes, heavy):
+    write_stages(tmp_path, lambda rank, _: heavy if rank > 1 else [Kernel("MatMul", shapes=shapes)] * 2)
+    assert gist(only(tool, tmp_path)) == ("load_imbalance", "pipeline_stages", [2, 3], 5 * MS)
 
 
 def test_hosts_that_share_a_name_stay_apart(tool, tmp_path):

@@ -100,6 +100,14 @@ def test_random_faulty_jobs(tool, seed):
     assert is_close(first, fault), (first["saving_ns"], fault)
 
 
+def test_both_slow_ranks_of_a_two_rank_stage_are_named(tool):
+    case = make_case(locations.input_cache() / "diagnosis", 86, is_faulty=True)
+    found = findings(tool, case.profiles)
+    assert [(each["cause"], each["ranks"]) for each in found] == [("slow_compute", [6]), ("slow_compute", [7])]
+    assert [each["evidence"][0]["value"] for each in found] == pytest.approx([1.488, 1.328], rel=0.02)
+    assert found[1]["npu_hours_per_day"] == 0
+
+
 @pytest.mark.parametrize("seed", range(297, 301))
 def test_random_healthy_jobs(tool, seed):
     assert not blames(findings(tool, make_case(locations.input_cache() / "diagnosis", seed, is_faulty=False).profiles))

@@ -4,7 +4,7 @@
 
 #include "base/aggregate.h"
 #include "coordinator/nightly/texts.h"
-#include "recipes/diagnosis/cluster/cluster.h"
+#include "recipes/diagnosis/cluster/median.h"
 
 enum { RUNS_FOR_NOISE = 30, FEWEST_FOR_NOISE = 5 };
 

@@ -3,7 +3,7 @@
 #include "base/group.h"
 #include "base/join.h"
 #include "base/select.h"
-#include "recipes/diagnosis/cluster/activity.h"
+#include "recipes/diagnosis/cluster/summaries.h"
 #include "recipes/timed_events.h"
 #include "recipes/timeline/stacks.h"
 
@@ -146,7 +146,7 @@ static struct table *read_collectives(struct mapper *mapper)
     struct table *collectives = timed_read(mapper, &COLLECTIVES);
     if (!collectives || collectives->row_count)
         return collectives;
-    const struct table *summaries = activity_operator_times(mapper);
+    const struct table *summaries = summaries_operators(mapper);
     if (!summaries)
         return NULL;
     collectives = table_select(mapper->arena, summaries, "startNs, endNs, label=name, group=GroupName");

@@ -3,7 +3,7 @@
 #include "base/aggregate.h"
 #include "base/select.h"
 #include "base/sort.h"
-#include "recipes/diagnosis/cluster/cluster.h"
+#include "recipes/diagnosis/cluster/median.h"
 
 #define STEP_TIMES "StepNs:real, WorkNs:real, ExposedNs:real, IdleNs:real"
 #define WORK "ComputeNs + ifnull(FusedNs, 0)"

@@ -2,13 +2,12 @@
 
 #include <stdlib.h>
 
-#include "base/aggregate.h"
 #include "base/bisect.h"
-#include "base/convert.h"
+#include "base/group.h"
 #include "base/join.h"
-#include "base/number.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "recipes/diagnosis/cluster/summaries.h"
 #include "recipes/diagnosis/op_class.h"
 #include "recipes/group_id.h"
 #include "recipes/spans.h"
@@ -21,26 +20,10 @@ const struct need ACTIVITY_OPERATORS = {
     "COMMUNICATION_OP", "name=opName:text, GroupName=groupName:text?, startNs, endNs, opId?, count?, retry?",
     .optional = true};
 
-/* Read only where the tables above or STEP_TIME are lacking. */
-static const struct need OPERATOR_TIMES = {
-    "CommAnalyzerTime",
-    "name=hccl_op_name:text, GroupName=group_name:text, us=start_timestamp:real, ms=elapse_time:real, label=step:text?",
-    .optional = true};
-static const struct need STEP_TOTALS = {
-    "StepTraceTime", "label=step:text?, computing:real, exposed=communication_not_overlapped:real, free:real",
-    .optional = true};
-
 int64_t group_key(const struct text *name)
 {
     const char *chars = text_chars(name);
     return (int64_t)(*chars && !chars[strspn(chars, "0123456789")] ? strtoull(chars, NULL, 10) : group_hash(name));
-}
-
-int64_t step_of_label(const struct text *label)
-{
-    const char *digits = text_starts_with(label, "step") ? label->chars + strlen("step") : text_chars(label);
-    int64_t id;
-    return number_parse_int(digits, strlen(digits), &id) && id >= 0 ? id : WHOLE_CAPTURE;
 }
 
 const char *operator_field(const struct text *name, size_t index)
@@ -50,33 +33,6 @@ const char *operator_field(const struct text *name, size_t index)
         if (chars[at - 1] == '_' && !index--)
             return chars + at;
     return "";
-}
-
-static int64_t scaled_ns(struct arena *arena, double value, double unit_ns)
-{
-    return fabs(value * unit_ns) < 0x1p62 ? convert_real(arena, round(value * unit_ns), COLUMN_INT).i : NULL_INT;
-}
-
-struct table *activity_operator_times(struct mapper *mapper)
-{
-    struct table *times = map_read(mapper, &OPERATOR_TIMES);
-    if (!times)
-        return NULL;
-    times = table_where(mapper->arena, times, "name", text_starts_with, "hcom");
-    const double *us = table_reals(times, "us"), *ms = table_reals(times, "ms");
-    const struct text **labels = table_texts(times, "label");
-    int64_t *starts = table_add_ints(times, "startNs"), *ends = table_add_ints(times, "endNs");
-    int64_t *steps = table_add_ints(times, "step");
-    for (size_t row = 0; row < times->row_count; row++) {
-        int64_t duration = scaled_ns(mapper->arena, ms[row], 1e6);
-        starts[row] = scaled_ns(mapper->arena, us[row], 1e3);
-        ends[row] = duration == NULL_INT || starts[row] == NULL_INT ? NULL_INT : starts[row] + duration;
-        steps[row] = step_of_label(labels[row]);
-    }
-    table_add_ints(times, "opId");
-    table_add_ints(times, "count");
-    table_add_ints(times, "retry");
-    return times;
 }
 
 /* A time in the middle of the capture, which a few stray ones do not move. */
@@ -136,34 +92,10 @@ static struct table *read_kernels(struct mapper *mapper, struct activity *activi
     for (size_t i = 0; i < count; i++) {
         enum op_class named = classes[info_rows[i] = found[rows[i]]];
         class[i] = named == OP_COMMUNICATION || named == OP_FUSED ? named : OP_COMPUTE;
-        activity->has_graph |= models[rows[i]] >= 0 && models[rows[i]] < UINT32_MAX;
+        activity->has_graph |= model_is_graph(models[rows[i]]);
     }
     kernels->name = tasks->name;
     return kernels;
-}
-
-/* Where no step is marked, the profiler's summaries may still name some. Each ends with its last operator. */
-static struct table *infer_steps(struct mapper *mapper, struct interval whole, int64_t middle_ns)
-{
-    struct arena *arena = mapper->arena;
-    const struct table *times = activity_operator_times(mapper),
-                       *totals = times ? map_read(mapper, &STEP_TOTALS) : NULL;
-    if (!totals)
-        return NULL;
-    times = table_between(arena, times, "endNs", middle_ns - DAY_NS / 2, whole.end_ns);
-    times = table_sort(arena, table_aggregate(arena, times, "step", "endNs=max(endNs)"), "endNs");
-    struct table *steps = table_new(arena, "steps", "step, startNs, endNs");
-    int64_t start = whole.start_ns;
-    for (size_t row = 0; row < times->row_count; row++) {
-        int64_t end = row + 1 == times->row_count ? whole.end_ns : MAX_OF(table_ints(times, "endNs")[row], start);
-        TABLE_APPEND(steps, INT(table_ints(times, "step")[row]), INT(start), INT(end));
-        start = end;
-    }
-    if (!steps->row_count)
-        TABLE_APPEND(steps,
-                     INT(totals->row_count == 1 ? step_of_label(table_texts(totals, "label")[0]) : WHOLE_CAPTURE),
-                     INT(whole.start_ns), INT(whole.end_ns));
-    return steps;
 }
 
 static struct table *read_steps(struct mapper *mapper, struct intervals busy, int64_t middle_ns)
@@ -171,8 +103,8 @@ static struct table *read_steps(struct mapper *mapper, struct intervals busy, in
     struct arena *arena = mapper->arena;
     struct table *steps = timed_steps(mapper);
     if (steps && !(steps = without_strays(mapper, steps, middle_ns))->row_count)
-        steps = infer_steps(mapper, (struct interval){busy.items[0].start_ns, busy.items[busy.count - 1].end_ns},
-                            middle_ns);
+        steps = summaries_infer_steps(
+            mapper, (struct interval){busy.items[0].start_ns, busy.items[busy.count - 1].end_ns}, middle_ns);
     if (!steps)
         return NULL;
     const int64_t *starts = table_ints(steps, "startNs"), *marked_ends = table_ints(steps, "endNs");
@@ -228,30 +160,6 @@ static void add_groups(struct arena *arena, struct activity *activity)
     activity->slot_count = slots.count;
 }
 
-static bool add_totals(struct mapper *mapper, struct activity *activity)
-{
-    static const char *const COLUMNS[][2] = {{"computeNs", "computing"}, {"exposedNs", "exposed"}, {"freeNs", "free"}};
-    struct arena *arena = mapper->arena;
-    struct table *totals = map_read(mapper, &STEP_TOTALS), *steps = activity->steps;
-    if (!totals)
-        return false;
-    int64_t *ids = table_add_ints(totals, "step");
-    for (size_t row = 0; row < totals->row_count; row++)
-        ids[row] = step_of_label(table_texts(totals, "label")[row]);
-    const uint32_t *found = table_lookup(arena, steps, totals, "step");
-    bool is_whole = true;
-    for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
-        int64_t *ns = table_add_ints(steps, COLUMNS[i][0]);
-        for (size_t row = 0; row < steps->row_count; row++) {
-            ns[row] =
-                found[row] == NO_ROW ? NULL_INT : scaled_ns(arena, table_reals(totals, COLUMNS[i][1])[found[row]], 1e3);
-            is_whole &= ns[row] >= 0 && ns[row] < DAY_NS;
-        }
-    }
-    activity->detail = is_whole ? DETAIL_STEP_TOTALS : DETAIL_ARRIVALS;
-    return true;
-}
-
 static struct table *of_class(struct arena *arena, const struct table *kernels, enum op_class class)
 {
     return table_between(arena, kernels, "class", class, class);
@@ -264,7 +172,7 @@ bool activity_read(struct mapper *mapper, struct activity *activity)
     struct table *kernels = read_kernels(mapper, activity);
     struct table *operators = kernels ? map_read(mapper, &ACTIVITY_OPERATORS) : NULL;
     if (operators && !operators->row_count)
-        operators = activity_operator_times(mapper);
+        operators = summaries_operators(mapper);
     if (!operators)
         return false;
     int64_t middle_ns = middle_time(arena, kernels->row_count > operators->row_count ? kernels : operators);
@@ -292,7 +200,7 @@ bool activity_read(struct mapper *mapper, struct activity *activity)
     activity->operators = place_in_steps(arena, operators, activity->steps, &end_ns);
     *last_end = end_ns;
     add_groups(arena, activity);
-    return kernels->row_count || add_totals(mapper, activity);
+    return kernels->row_count || summaries_add_totals(mapper, activity);
 }
 
 struct interval activity_step(const struct activity *activity, size_t at)

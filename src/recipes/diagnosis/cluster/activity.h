@@ -30,9 +30,6 @@ struct activity {
 /* False, with the error set, if a table is damaged or the rank has no device activity at all. */
 bool activity_read(struct mapper *mapper, struct activity *activity);
 
-/* The profiler's own summary of each operator, for a rank that has no trace: name, GroupName, startNs, endNs, step. */
-struct table *activity_operator_times(struct mapper *mapper);
-
 struct interval activity_step(const struct activity *activity, size_t at);
 /* The time in that step when the device neither computed nor communicated. */
 struct intervals activity_gaps(struct arena *arena, const struct activity *activity, size_t at);
@@ -41,7 +38,5 @@ size_t activity_find_step(const struct activity *activity, int64_t id);
 
 /* A group's 64-bit hash, from its name or from the hash in decimal that the analysis files hold. */
 int64_t group_key(const struct text *name);
-/* 13 for "step13" or "13"; WHOLE_CAPTURE for anything else. */
-int64_t step_of_label(const struct text *label);
 /* The `index`th field of "hcom_allReduce__576_0_1", counting back from the last; "" if there is none. */
 const char *operator_field(const struct text *name, size_t index);

@@ -1,5 +1,6 @@
 #include "recipes/diagnosis/cluster/balance.h"
 
+#include "recipes/diagnosis/cluster/median.h"
 #include "recipes/diagnosis/cluster/texts.h"
 
 #define COMPUTE_SOURCE "TASK.startNs, endNs, or StepTraceTime.computing"

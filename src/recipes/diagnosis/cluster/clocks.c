@@ -1,5 +1,7 @@
 #include "recipes/diagnosis/cluster/clocks.h"
 
+#include "recipes/diagnosis/cluster/median.h"
+
 enum { SAMPLES = 15 };
 
 /* For each slot, the median of how much later its collectives end than on the group's first member. */

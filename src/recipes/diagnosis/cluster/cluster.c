@@ -1,42 +1,21 @@
 #include "recipes/diagnosis/cluster/cluster.h"
 
-#include <stdlib.h>
-
 #include "base/select.h"
 #include "base/sort.h"
 #include "recipes/diagnosis/cluster/host_map.h"
-
-static int compare_reals(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static double median(double *values, size_t count, bool is_upper)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!isnan(values[i]))
-            values[kept++] = values[i];
-    if (!kept)
-        return NULL_REAL;
-    qsort(values, kept, sizeof *values, compare_reals);
-    return values[(kept - 1 + is_upper) / 2];
-}
-
-double lower_median(double *values, size_t count)
-{
-    return median(values, count, false);
-}
-
-double upper_median(double *values, size_t count)
-{
-    return median(values, count, true);
-}
+#include "recipes/diagnosis/cluster/median.h"
 
 size_t cluster_member_of(const struct cluster *cluster, int64_t rank)
 {
     return rank_set_index(cluster->survey.ranks, rank);
+}
+
+struct step *cluster_step(const struct cluster *cluster, const struct member *member, int64_t id)
+{
+    for (size_t row = member->first_step; row < member->first_step + member->step_count; row++)
+        if (cluster->steps[row].id == id)
+            return &cluster->steps[row];
+    return NULL;
 }
 
 size_t cluster_peer(const struct cluster *cluster, size_t slot, int64_t place)

@@ -35,6 +35,9 @@ struct step {
     size_t peer_count;
     double usual_compute_ns, usual_idle_ns, usual_own_ns, usual_mhz;
     double speed; /* how many times as long as on its peers the same kernels took; 1 unless that is a fault */
+    /* Where its whole stage is slow, its kernels stand for a healthy device's at this many times their speed. Else 0.
+     */
+    double stand_in_speed;
 };
 
 /* One member's part in one group. */
@@ -73,9 +76,7 @@ struct cluster {
 struct cluster *cluster_gather(const struct reducer *reducer, const struct table *host_map);
 
 size_t cluster_member_of(const struct cluster *cluster, int64_t rank);
+/* NULL if the member has no such step. */
+struct step *cluster_step(const struct cluster *cluster, const struct member *member, int64_t id);
 /* The member at that place in the slot's group, or the members' count if it was not profiled. */
 size_t cluster_peer(const struct cluster *cluster, size_t slot, int64_t place);
-
-/* The lower median, and the upper. Both skip NaN, give NaN for nothing, and reorder the values. */
-double lower_median(double *values, size_t count);
-double upper_median(double *values, size_t count);

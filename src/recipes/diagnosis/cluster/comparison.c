@@ -5,6 +5,9 @@
 #include "base/select.h"
 #include "recipes/diagnosis/cluster/survey.h"
 
+/* With less of its time in kernels that its peers run too, nothing is known of a rank's speed. */
+static const double LEAST_MATCHED = 0.25;
+
 /* These take longer for some inputs than for others of the same shape: packed sequences, tokens for each expert. */
 static const char *const DATA_DEPENDENT[] = {"attention", "groupedmatmul", "moe", "unique", "nonzero"};
 
@@ -39,25 +42,40 @@ bool kernels_map(struct mapper *mapper, const struct activity *activity)
     return true;
 }
 
+/* The member's kernels in the steps where they show a healthy device. It adds those steps to `healthy`. */
+static struct table *healthy_kernels(const struct cluster *cluster, const struct lineup *lineup,
+                                     const struct member *member, const struct table *kernels, struct table *healthy)
+{
+    struct arena *arena = healthy->arena;
+    size_t first = healthy->row_count;
+    for (size_t row = member->first_step; row < member->first_step + member->step_count; row++) {
+        const struct step *step = &cluster->steps[row];
+        if (step->stand_in_speed || !lineup->is_suspect[row])
+            TABLE_APPEND(healthy, INT(step->id), REAL(step->stand_in_speed ? step->stand_in_speed : 1));
+    }
+    struct table *kept =
+        table_join(arena, kernels, table_slice(arena, healthy, first, healthy->row_count), "step", JOIN_INNER);
+    const double *measured = table_reals(kept, "ns"), *speeds = table_reals(kept, "speed");
+    double *ns = table_add_reals(kept, "ns");
+    for (size_t row = 0; row < kept->row_count; row++)
+        ns[row] = measured[row] / speeds[row];
+    return kept;
+}
+
 struct reference reference_of_stage(struct arena *arena, const struct cluster *cluster, const struct lineup *lineup,
                                     const struct reducer *reducer, size_t stage)
 {
     struct table_list parts = {0};
     ARENA_PUSH(arena, parts.items, parts.count,
                table_new(arena, "none", "step, name:text, shapes:text, ns:real, count:real"));
-    struct table *healthy = table_new(arena, "healthy", "step, ns:real");
+    struct table *healthy = table_new(arena, "healthy", "step, speed:real");
     for (size_t i = 0; i < lineup->reference_count; i++) {
         const struct member *member = &cluster->members[lineup->references[i]];
-        const struct table *kernels =
-            member->stage == stage ? reduce_of_rank(reducer, arena, "kernels", member->rank) : NULL;
-        size_t first = healthy->row_count;
-        for (size_t row = member->first_step; kernels && row < member->first_step + member->step_count; row++)
-            if (!lineup->is_suspect[row])
-                TABLE_APPEND(healthy, INT(cluster->steps[row].id), REAL(0));
+        const struct table *kernels = stage == EVERY_STAGE || member->stage == stage
+                                          ? reduce_of_rank(reducer, arena, "kernels", member->rank)
+                                          : NULL;
         if (kernels)
-            ARENA_PUSH(
-                arena, parts.items, parts.count,
-                table_join(arena, kernels, table_slice(arena, healthy, first, healthy->row_count), "step", JOIN_SEMI));
+            ARENA_PUSH(arena, parts.items, parts.count, healthy_kernels(cluster, lineup, member, kernels, healthy));
     }
     const struct table *all = table_concat(arena, parts.items, parts.count);
     return (struct reference){table_aggregate(arena, all, "step, name, shapes", "ns=sum(ns), count=sum(count)"),
@@ -97,4 +115,25 @@ struct table *comparison_make(struct arena *arena, const struct table *kernels, 
         usual_step[row] = step[row] == NO_ROW ? NULL_REAL : by_step[step[row]] / (double)ranks[step[row]];
     }
     return rows;
+}
+
+double comparison_sum(const struct table *comparison, const char *column)
+{
+    const double *values = table_reals(comparison, column);
+    double sum = 0;
+    for (size_t row = 0; row < comparison->row_count; row++)
+        sum += values[row];
+    return sum;
+}
+
+double comparison_speed(const struct table *comparison)
+{
+    double matched = comparison_sum(comparison, "matched"), expected = comparison_sum(comparison, "expected");
+    return matched >= LEAST_MATCHED * comparison_sum(comparison, "own") && expected > 0 ? matched / expected
+                                                                                        : NULL_REAL;
+}
+
+bool comparison_has_shapes(const struct table *comparison)
+{
+    return comparison_sum(comparison, "shaped") > comparison_sum(comparison, "matched") / 2;
 }

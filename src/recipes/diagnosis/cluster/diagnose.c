@@ -1,8 +1,9 @@
 /* diagnose: which rank, host or link holds the cluster back, why, and what that costs. docs/diagnosis.md has the
  * method.
  *
- * Every rank is surveyed. Then the suspects and a few healthy ranks are examined. Then each faulty rank says how its
- * timeline would change without the fault, and the steps are replayed that way. */
+ * Every rank is surveyed. Then the suspects and a few healthy ranks are examined; twice, if that shows a whole stage to
+ * be slow. Then each faulty rank says how its timeline would change without the fault, and the steps are replayed that
+ * way. */
 #include "recipes/diagnosis/cluster/balance.h"
 #include "recipes/diagnosis/cluster/baseline.h"
 #include "recipes/diagnosis/cluster/breakdown.h"
@@ -18,6 +19,7 @@
 
 #include "base/interrupt.h"
 #include "base/select.h"
+#include "recipes/diagnosis/cluster/stages.h"
 
 static const struct flag FLAGS[] = {
     FINDING_FLAGS,
@@ -32,13 +34,15 @@ static const struct result_spec VERDICT[] = VERDICT_SPECS("Diagnose");
 static const struct result_spec CHANGES = {"DiagnoseChanges", "changes.csv",
                                            "What changed since the baseline, in a mean step."};
 
-enum { START, SURVEY, EXAMINE, REPLAY };
+enum { START, SURVEY, EXAMINE, EXAMINE_AGAIN, REPLAY };
 
 struct state {
     struct inquiry inquiry;
     const struct table *host_map;
     struct cluster *baseline;
     struct lineup lineup;
+    const struct table *stalls;
+    const struct reducer *examined; /* whose partials have the kernels of that lineup */
     struct cases cases;
 };
 
@@ -53,22 +57,29 @@ static bool start(struct reducer *reducer)
            (!baseline || (state->baseline = baseline_read(reducer, &reducer->recipe->rounds[SURVEY], baseline)));
 }
 
-static bool choose_suspects(struct reducer *reducer)
+/* `hosts` is as hosts_choose gives it. */
+static void call_lineup(struct reducer *reducer, const struct table *hosts)
 {
     struct state *state = reducer->state;
-    const struct cluster *cluster = state->inquiry.cluster = cluster_gather(reducer, state->host_map);
+    const struct member *members = state->inquiry.cluster->members;
     const struct lineup *lineup = &state->lineup;
     state->lineup = kernels_choose(&state->inquiry);
     struct table *compared = table_new(reducer->arena, "compared", "rank");
     for (size_t i = 0; i < lineup->suspect_count; i++)
-        TABLE_APPEND(compared, INT(cluster->members[lineup->suspects[i]].rank));
+        TABLE_APPEND(compared, INT(members[lineup->suspects[i]].rank));
     for (size_t i = 0; i < lineup->reference_count; i++)
-        TABLE_APPEND(compared, INT(cluster->members[lineup->references[i]].rank));
-    const struct table *both[] = {compared, hosts_choose(&state->inquiry)};
-    const struct table *chosen = table_concat(reducer->arena, both, COUNT_OF(both));
+        TABLE_APPEND(compared, INT(members[lineup->references[i]].rank));
+    const struct table *chosen = table_concat(reducer->arena, (const struct table *[]){compared, hosts}, 2);
     reduce_send(reducer, "compared", compared);
-    reduce_send(reducer, "hosts", both[1]);
+    reduce_send(reducer, "hosts", hosts);
     reduce_choose_ranks(reducer, table_ints(chosen, "rank"), chosen->row_count);
+}
+
+static bool choose_suspects(struct reducer *reducer)
+{
+    struct state *state = reducer->state;
+    state->inquiry.cluster = cluster_gather(reducer, state->host_map);
+    call_lineup(reducer, hosts_choose(&state->inquiry));
     return true;
 }
 
@@ -81,12 +92,25 @@ static bool examine(struct mapper *mapper)
             kernels_map(mapper, &activity));
 }
 
+static bool compare_stages(struct reducer *reducer)
+{
+    struct state *state = reducer->state;
+    state->stalls = reduce_gather(reducer, "stalls");
+    if (stages_find_slow(&state->inquiry, &state->lineup, reducer)) {
+        call_lineup(reducer, table_new(reducer->arena, "hosts", "rank"));
+    } else {
+        state->examined = arena_copy(reducer->arena, reducer, 1, sizeof *reducer);
+        reduce_choose_ranks(reducer, NULL, 0);
+    }
+    return true;
+}
+
 static bool judge(struct reducer *reducer)
 {
     struct state *state = reducer->state;
     struct inquiry *inquiry = &state->inquiry;
-    kernels_judge(inquiry, &state->lineup, reducer);
-    hosts_judge(inquiry, reduce_gather(reducer, "stalls"));
+    kernels_judge(inquiry, &state->lineup, state->examined ? state->examined : reducer);
+    hosts_judge(inquiry, state->stalls);
     reduce_send(reducer, "rates", links_judge(inquiry));
     balance_find_stages(inquiry);
     state->cases = cases_join(inquiry);
@@ -140,13 +164,14 @@ static bool conclude(struct reducer *reducer)
 const struct recipe diagnose_recipe = {
     .name = "diagnose",
     .question = "Which rank, host or link holds the job back, why, and at what cost?",
-    .version = 1,
+    .version = 2,
     .folder = "Diagnose",
     .flags = FLAGS,
     .results = {VERDICT_RESULTS(VERDICT), &OVERVIEW_RANKS, &OVERVIEW_STEPS, &OVERVIEW_WAITS, &OVERVIEW_BLAMES, &CHANGES,
                 &BREAKDOWN},
     .rounds = {[START] = {.reduce = start},
                [SURVEY] = {{SURVEY_NEEDS}, survey_map, choose_suspects},
-               [EXAMINE] = {{ACTIVITY_NEEDS}, examine, judge},
+               [EXAMINE] = {{ACTIVITY_NEEDS}, examine, compare_stages},
+               [EXAMINE_AGAIN] = {{ACTIVITY_NEEDS}, examine, judge},
                [REPLAY] = {{ACTIVITY_NEEDS}, remedy_map, conclude}},
 };

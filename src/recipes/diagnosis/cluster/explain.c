@@ -8,7 +8,7 @@ void finding_set_saving(const struct inquiry *inquiry, struct finding *finding, 
 {
     enum { HOURS_A_DAY = 24 };
     const struct cluster *cluster = inquiry->cluster;
-    finding->saving_ns = fmin(fmax(saving_ns, 0), cluster->step_ns);
+    finding->saving_ns = saving_ns >= 0.5 ? fmin(saving_ns, cluster->step_ns) : 0; /* less is a replay's rounding */
     finding->saving_share = cluster->step_ns > 0 ? finding->saving_ns / cluster->step_ns : 0;
     finding->npu_hours_per_day = finding->saving_share * HOURS_A_DAY * (double)cluster->world_size;
     finding->severity = inquiry_crosses(inquiry, "diagnose.high_cost", finding->saving_share)     ? LEVEL_HIGH

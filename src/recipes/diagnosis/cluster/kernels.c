@@ -9,9 +9,6 @@
 
 #define KERNEL_SOURCE "TASK.startNs, endNs; COMPUTE_TASK_INFO.name, inputShapes"
 
-/* With less of its time in kernels that its peers run too, nothing is known of a rank's speed. */
-static const double LEAST_MATCHED = 0.25;
-
 /* One step of a suspect. */
 struct examined {
     struct step *step;
@@ -31,15 +28,6 @@ struct judging {
     struct worst speed, work, frequency;
 };
 
-static double sum_of(const struct table *table, const char *column)
-{
-    const double *values = table_reals(table, column);
-    double sum = 0;
-    for (size_t row = 0; row < table->row_count; row++)
-        sum += values[row];
-    return sum;
-}
-
 static bool has_low_frequency(const struct inquiry *inquiry, const struct step *step)
 {
     return inquiry_crosses(inquiry, "diagnose.frequency", step->mhz / step->usual_mhz);
@@ -52,13 +40,9 @@ static enum fault_kind cause_of_slowness(const struct inquiry *inquiry, const st
 
 static struct examined examine(const struct inquiry *inquiry, struct step *step, const struct table *names)
 {
-    double own = sum_of(names, "own"), matched = sum_of(names, "matched"), expected = sum_of(names, "expected");
-    struct examined examined = {step,
-                                names,
-                                own,
-                                table_reals(names, "usualStep")[0],
-                                matched >= LEAST_MATCHED * own && expected > 0 ? matched / expected : NULL_REAL,
-                                sum_of(names, "shaped") > matched / 2};
+    double own = comparison_sum(names, "own");
+    struct examined examined = {
+        step, names, own, table_reals(names, "usualStep")[0], comparison_speed(names), comparison_has_shapes(names)};
     /* A reference may be light only because a hot expert took its tokens, so the median must be passed too. */
     if (examined.usual_ns < step->usual_compute_ns * own / step->compute_ns)
         examined.usual_ns = step->usual_compute_ns * own / step->compute_ns;
@@ -133,8 +117,8 @@ static void add_slowness(struct inquiry *inquiry, const struct suspect *suspect,
         fault = fault ? fault : fault_add(inquiry, kind, suspect->member);
         first = first ? first : at->step;
         fault_add_step(inquiry, fault, at->step->id, at->own_ns * (1 - 1 / at->speed));
-        matched += sum_of(at->names, "matched");
-        expected += sum_of(at->names, "expected");
+        matched += comparison_sum(at->names, "matched");
+        expected += comparison_sum(at->names, "expected");
         mhz += at->step->mhz;
         usual_mhz += at->step->usual_mhz;
         has_shapes &= at->has_shapes;
@@ -265,6 +249,11 @@ void kernels_judge(struct inquiry *inquiry, const struct lineup *lineup, const s
         for (size_t at = 0; at < suspects[i].count; at++)
             is_explained[suspects[i].steps[at].step - cluster->steps] |= !isnan(suspects[i].steps[at].usual_ns);
     }
+    if (lineup->passed_over)
+        reduce_note(inquiry->findings->reducer,
+                    "only the kernels of the %zu ranks that compute longest were compared; "
+                    "%zu more ranks compute for longer than their peers",
+                    lineup->suspect_count, lineup->passed_over);
     bool has_peers = false, has_kernels = true;
     for (const struct step *step = cluster->steps; step < cluster->steps + cluster->step_count; step++) {
         has_peers |= step->peer_count > 1;

@@ -7,8 +7,9 @@
 struct lineup {
     bool *is_suspect;   /* for each of the cluster's steps */
     size_t *suspects;   /* members */
-    size_t *references; /* members that look healthy: a few of each suspect's stage */
+    size_t *references; /* members that look healthy: a few of each suspect's stage, and one of each other */
     size_t suspect_count, reference_count;
+    size_t passed_over; /* suspects beyond the limit */
 };
 
 struct lineup kernels_choose(struct inquiry *inquiry);

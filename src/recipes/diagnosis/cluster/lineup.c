@@ -40,37 +40,37 @@ struct lineup kernels_choose(struct inquiry *inquiry)
     const struct cluster *cluster = inquiry->cluster;
     struct lineup lineup = {ARENA_ZEROS(arena, bool, cluster->step_count)};
     mark_steps(inquiry, lineup.is_suspect);
-    struct table *members = table_new(arena, "members", "member, suspectSteps, excess:real, distance:real");
+    struct table *members = table_new(arena, "members", "member, standsIn, suspectSteps, excess:real, distance:real");
     for (size_t m = 0; m < cluster->member_count; m++) {
         const struct member *member = &cluster->members[m];
         double excess = 0, distance = 0;
         size_t count = 0;
+        bool stands_in = false;
         for (size_t row = member->first_step; row < member->first_step + member->step_count; row++) {
             double beyond = cluster->steps[row].compute_ns - cluster->steps[row].usual_compute_ns;
             count += lineup.is_suspect[row];
             excess += lineup.is_suspect[row] ? beyond : 0;
             distance += fabs(beyond);
+            stands_in |= cluster->steps[row].stand_in_speed > 0;
         }
         if (member->detail == DETAIL_KERNELS)
-            TABLE_APPEND(members, INT(m), INT(count), REAL(excess), REAL(distance));
+            TABLE_APPEND(members, INT(m), INT(stands_in), INT(count), REAL(excess), REAL(distance));
     }
-    size_t *wanted = ARENA_ZEROS(arena, size_t, cluster->stage_count), passed_over = 0;
+    size_t *wanted = ARENA_ZEROS(arena, size_t, cluster->stage_count);
+    for (size_t stage = 0; cluster->stage_count > 1 && stage < MIN_OF(cluster->stage_count, (size_t)MOST_SUSPECTS);
+         stage++)
+        wanted[stage] = 1;
     members = table_sort(arena, members, "-excess");
     for (size_t row = 0; row < members->row_count && table_ints(members, "suspectSteps")[row]; row++) {
         size_t member = (size_t)table_ints(members, "member")[row];
         if (row >= MOST_SUSPECTS) {
-            passed_over++;
+            lineup.passed_over++;
             continue;
         }
         ARENA_PUSH(arena, lineup.suspects, lineup.suspect_count, member);
         wanted[cluster->members[member].stage] = REFERENCES;
     }
-    if (passed_over)
-        reduce_note(inquiry->findings->reducer,
-                    "only the kernels of the %d ranks that compute longest were compared; "
-                    "%zu more ranks compute for longer than their peers",
-                    MOST_SUSPECTS, passed_over);
-    const int64_t *healthiest = table_ints(table_sort(arena, members, "suspectSteps, distance"), "member");
+    const int64_t *healthiest = table_ints(table_sort(arena, members, "-standsIn, suspectSteps, distance"), "member");
     for (size_t row = 0; row < members->row_count; row++) {
         size_t *count = &wanted[cluster->members[healthiest[row]].stage];
         if (*count) {

@@ -4,6 +4,7 @@
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "recipes/diagnosis/cluster/median.h"
 #include "recipes/diagnosis/cluster/texts.h"
 
 #define LINK_SOURCE "COMMUNICATION_TASK_INFO.size, srcRank, dstRank and TASK, or CommAnalyzerMatrix"

@@ -50,6 +50,14 @@ static bool must_wait(struct ordering *self, uint32_t member, uint32_t row)
     return true;
 }
 
+static void add_move(struct ordering *self, uint32_t member, uint32_t row, uint32_t after, bool is_end)
+{
+    const struct window *window = self->window;
+    double blocked_ns = (double)(is_end ? window->blocked_at_end : window->blocked)[row];
+    self->order.moves[self->order.count++] = (struct move){
+        row, window->meeting[row], after, member & INT32_MAX, is_end, blocked_ns, window_wait_ns(window, row)};
+}
+
 static void play(struct ordering *self, uint32_t member)
 {
     const struct window *window = self->window;
@@ -57,7 +65,7 @@ static void play(struct ordering *self, uint32_t member)
         for (uint32_t *ended = join_list(self, member, *row); *ended != NO_ROW; *ended = self->next_join[*ended]) {
             if (must_wait(self, member, *ended))
                 return;
-            self->order.moves[self->order.count++] = (struct move){*ended, NO_ROW, true};
+            add_move(self, member, *ended, NO_ROW, true);
         }
         if (*row == window->first_row[member + 1])
             return;
@@ -67,7 +75,7 @@ static void play(struct ordering *self, uint32_t member)
             before = NO_ROW;
         if (before != NO_ROW && must_wait(self, member, before))
             return;
-        self->order.moves[self->order.count++] = (struct move){(uint32_t)*row, before, false};
+        add_move(self, member, (uint32_t)*row, before, false);
         self->last_in_slot[window->slot[*row]] = (uint32_t)*row;
         if (self->missing[meeting] && !--self->missing[meeting])
             release(self, meeting);

@@ -3,10 +3,12 @@
 
 #include "recipes/diagnosis/cluster/window.h"
 
+/* Moves go from rank to rank, and are played many times, so each has a copy of what is read of its row. */
 struct move {
-    uint32_t row;
+    uint32_t row, meeting;
     uint32_t after; /* for a start: the background operator before it on its stream, or NO_ROW */
-    bool is_end;
+    uint32_t member : 31, is_end : 1;
+    double blocked_ns, wait_ns;
 };
 
 struct order {

@@ -80,11 +80,12 @@ static void read_edits(const struct replay *self, const struct cluster *cluster,
 }
 
 /* All that the rank could have saved up to this move, with no waiting at all. */
-static inline double gain_by(const struct replay *self, struct move move, size_t member)
+static inline double gain_by(const struct replay *self, struct move move)
 {
+    size_t member = move.member;
     const struct window *window = self->window;
     const struct edits_of_member *edits = self->edits[member];
-    double gain = (double)(move.is_end ? window->blocked_at_end : window->blocked)[move.row];
+    double gain = move.blocked_ns;
     if (self->scenario->compute_cut)
         gain += self->scenario->compute_cut[member] *
                 (double)(move.is_end ? window->compute_at_end : window->compute)[move.row];
@@ -102,8 +103,8 @@ static void play(const struct replay *self, struct order order)
     for (size_t i = 0; i < window->meeting_count; i++)
         sooner[i] = window->meetings[i].held_ns && !self->scenario->has_absent_on_time ? 0 : INFINITY;
     for (const struct move *move = order.moves; move < order.moves + order.count; move++) {
-        size_t row = move->row, meeting = window->meeting[row], member = window->member[row];
-        double *base = &self->scenario->base_ns[member], gain = gain_by(self, *move, member);
+        size_t row = move->row, meeting = move->meeting;
+        double *base = &self->scenario->base_ns[move->member], gain = gain_by(self, *move);
         if (move->is_end) {
             *base = MIN_OF(*base, sooner[meeting] + cuts[meeting] - gain);
             continue;
@@ -114,7 +115,7 @@ static void play(const struct replay *self, struct order order)
             int64_t pause = window->start[row] - window->start[move->after] - window->duration[move->after];
             lead = MIN_OF(lead, sooner[before] + cuts[before] + (double)pause);
         }
-        sooner[meeting] = MIN_OF(sooner[meeting], lead + window_wait_ns(window, row));
+        sooner[meeting] = MIN_OF(sooner[meeting], lead + move->wait_ns);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "base/ranks.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "recipes/diagnosis/cluster/summaries.h"
 #include "recipes/timed_events.h"
 
 const struct need TRANSFER_TASKS = {"COMMUNICATION_TASK_INFO",
