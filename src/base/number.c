@@ -93,6 +93,16 @@ static char *put_whole(char *at, uint64_t number)
     return put_digits(at, digits >> 8 * zeros, 8 - zeros);
 }
 
+/* The digits of each number below 1000, as eight_digits has them. */
+#define TEN_OF(n)                                                                                                 \
+    (n), (n) + 0x10000, (n) + 0x20000, (n) + 0x30000, (n) + 0x40000, (n) + 0x50000, (n) + 0x60000, (n) + 0x70000, \
+        (n) + 0x80000, (n) + 0x90000
+#define HUNDRED_OF(n)                                                                              \
+    TEN_OF(n), TEN_OF((n) + 0x100), TEN_OF((n) + 0x200), TEN_OF((n) + 0x300), TEN_OF((n) + 0x400), \
+        TEN_OF((n) + 0x500), TEN_OF((n) + 0x600), TEN_OF((n) + 0x700), TEN_OF((n) + 0x800), TEN_OF((n) + 0x900)
+static const uint32_t THREE_DIGITS[1000] = {HUNDRED_OF(0), HUNDRED_OF(1), HUNDRED_OF(2), HUNDRED_OF(3), HUNDRED_OF(4),
+                                            HUNDRED_OF(5), HUNDRED_OF(6), HUNDRED_OF(7), HUNDRED_OF(8), HUNDRED_OF(9)};
+
 /* `fraction` is not 0. Its zeros at the end are left out. */
 static char *put_fraction(char *at, uint64_t fraction, int places)
 {
@@ -136,6 +146,11 @@ size_t number_format_scaled(char chars[NUMBER_SIZE], int64_t value, int places)
 
 size_t number_format_int(char chars[NUMBER_SIZE], int64_t value)
 {
+    if ((uint64_t)value < 1000) {
+        size_t zeros = (size_t)(value < 10) + (value < 100);
+        memcpy(chars, &(uint32_t){(THREE_DIGITS[value] | 0x303030) >> 8 * zeros}, sizeof(uint32_t));
+        return 3 - zeros;
+    }
     return number_format_scaled(chars, value, 0);
 }
 
@@ -191,12 +206,8 @@ static size_t format_long(char chars[NUMBER_SIZE], double value)
     return (size_t)size;
 }
 
-size_t number_format_real(char chars[NUMBER_SIZE], double value)
+__attribute__((noinline)) static size_t format_any(char chars[NUMBER_SIZE], double value)
 {
-    if (value == 0 && !signbit(value)) {
-        memcpy(chars, "0.0", 4);
-        return 3;
-    }
     if (!isfinite(value) || value == 0)
         return (size_t)snprintf(chars, NUMBER_SIZE, "%.1f", isnan(value) ? fabs(value) : value);
     size_t size = format_short(chars, value);
@@ -209,6 +220,28 @@ size_t number_format_real(char chars[NUMBER_SIZE], double value)
         size += 2;
     }
     return size;
+}
+
+/* Ratios, and nanoseconds as microseconds, are whole thousandths. They take a way with few branches. */
+size_t number_format_real(char chars[NUMBER_SIZE], double value)
+{
+    if (signbit(value) || !(value < 1e12))
+        return format_any(chars, value);
+    int64_t thousandths = (int64_t)(value * 1000 + 0.5);
+    if ((double)thousandths / 1000 != value)
+        return format_any(chars, value);
+    uint64_t whole = (uint64_t)thousandths / 1000;
+    uint32_t digits = THREE_DIGITS[(uint64_t)thousandths % 1000];
+    size_t size = 2 + (size_t)(digits >> 8 != 0) + (digits >> 16 != 0), zeros = (size_t)(whole < 10) + (whole < 100);
+    uint64_t fraction = ((uint64_t)digits << 8 | 0x30303000 | '.') & (((uint64_t)1 << 8 * size) - 1);
+    if (whole >= 1000) {
+        char *at = put_whole(chars, whole);
+        memcpy(at, &fraction, sizeof fraction);
+        return (size_t)(at - chars) + size;
+    }
+    uint64_t all = (THREE_DIGITS[whole] | 0x303030 | fraction << 24) >> 8 * zeros;
+    memcpy(chars, &all, sizeof all);
+    return 3 - zeros + size;
 }
 
 double round_like_numpy(double value, int places)

@@ -70,12 +70,10 @@ static bool print_streamed(const struct result *result, bool is_json, struct err
         struct buffer text = {.arena = arena};
         if (!i)
             (is_json ? append_json_header : csv_append_header)(&text, batch);
-        for (size_t row = 0; row < batch->row_count; row++) {
-            if (is_json)
-                append_json_row(&text, batch, row, !printed++);
-            else
-                csv_append_row(&text, batch, row);
-        }
+        for (size_t row = 0; is_json && row < batch->row_count; row++)
+            append_json_row(&text, batch, row, !printed++);
+        if (!is_json)
+            csv_append_rows(&text, batch);
         buffer_puts(&text, is_json && i + 1 == result->batch_count ? "\n]}\n" : "");
         fwrite(buffer_string(&text), 1, text.size, stdout);
     }

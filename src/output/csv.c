@@ -1,6 +1,7 @@
 #include "output/csv.h"
 
 #include "base/convert.h"
+#include "base/cpu.h"
 #include "base/names.h"
 #include "base/number.h"
 #include "base/select.h"
@@ -70,35 +71,113 @@ void csv_append_header(struct buffer *csv, const struct table *table)
     }
 }
 
-/* Numbers are formatted in place, in room that is made once for the row and again after each text. */
-static void append_row(struct buffer *csv, const struct table *table, size_t row, const char *null)
+/* Several rows are written at once, column by column and each into a line of its own. A cell then need not wait to
+ * learn where the one before it ends, and a column's cells take the same branches. */
+enum { BLOCK_ROWS = 16 };
+
+/* Names and shapes repeat, so each is quoted once, and then copied at a fixed size. */
+enum { REMEMBERED = 256, REMEMBERED_BYTES = 96, NULL_BYTES = 16 };
+
+struct quoted {
+    const struct text *text;
+    size_t size;
+    char chars[REMEMBERED_BYTES];
+};
+
+struct row_writer {
+    const struct table *table;
+    char null[NULL_BYTES];
+    size_t null_size;
+    size_t room; /* for a row without new texts. A line has this much at its start, and again after each of those */
+    struct buffer lines[BLOCK_ROWS];
+    char *ends[BLOCK_ROWS];
+    struct quoted recent[REMEMBERED];
+};
+
+static struct row_writer *row_writer_create(struct arena *arena, const struct table *table, const char *null)
 {
-    size_t null_size = strlen(null), room = table->column_count * (NUMBER_SIZE + null_size);
-    char *at = buffer_extend(csv, room);
-    for (size_t i = 0; i < table->column_count; i++) {
-        enum column_type type = table->columns[i].type;
-        union cell cell = table->columns[i].cells[row];
-        /* A wide table has more columns than the CPU follows by itself. */
-        __builtin_prefetch(table->columns[i].cells + MIN_OF(row + 16, table->row_count));
-        if (cell_is_null(type, cell)) {
-            at = mempcpy(at, null, null_size);
-        } else if (type == COLUMN_INT) {
-            at += number_format_int(at, cell.i);
-        } else if (type == COLUMN_REAL) {
-            at += number_format_real(at, cell.r);
-        } else {
-            csv->size = (size_t)(at - csv->bytes);
-            csv_append_text(csv, cell.t->chars, cell.t->size);
-            at = buffer_extend(csv, room);
-        }
-        *at++ = i + 1 < table->column_count ? ',' : '\n';
-    }
-    csv->size = (size_t)(at - csv->bytes);
+    struct row_writer *writer = ARENA_NEW(arena, struct row_writer);
+    writer->table = table;
+    null = null ? null : table->column_count == 1 ? "\"\"" : ""; /* readers skip an empty line */
+    writer->null_size = MIN_OF(strlen(null), sizeof writer->null);
+    memcpy(writer->null, null, writer->null_size);
+    writer->room = table->column_count * (REMEMBERED_BYTES + 1);
+    for (size_t row = 0; row < BLOCK_ROWS; row++)
+        writer->lines[row].arena = arena;
+    return writer;
 }
 
-void csv_append_row(struct buffer *csv, const struct table *table, size_t row)
+/* These return the new end of the line. */
+static char *put_null(const struct row_writer *writer, char *at)
 {
-    append_row(csv, table, row, table->column_count == 1 ? "\"\"" : ""); /* readers skip an empty line */
+    memcpy(at, writer->null, sizeof writer->null);
+    return at + writer->null_size;
+}
+
+static char *put_text(struct row_writer *writer, struct buffer *line, char *at, const struct text *text)
+{
+    struct quoted *quoted = &writer->recent[text->hash % REMEMBERED];
+    if (quoted->text == text) {
+        memcpy(at, quoted->chars, sizeof quoted->chars);
+        return at + quoted->size;
+    }
+    size_t start = line->size = (size_t)(at - line->bytes);
+    csv_append_text(line, text->chars, text->size);
+    if (line->size - start <= sizeof quoted->chars) {
+        quoted->text = text;
+        quoted->size = line->size - start;
+        memcpy(quoted->chars, line->bytes + start, quoted->size);
+    }
+    return buffer_extend(line, writer->room);
+}
+
+static ALWAYS_INLINE void put_cells(struct row_writer *writer, enum column_type type, const union cell *cells,
+                                    size_t count, char separator)
+{
+    for (size_t row = 0; row < count; row++) {
+        char *at = writer->ends[row];
+        at = cell_is_null(type, cells[row]) ? put_null(writer, at)
+             : type == COLUMN_REAL          ? at + number_format_real(at, cells[row].r)
+             : type == COLUMN_INT           ? at + number_format_int(at, cells[row].i)
+                                            : put_text(writer, &writer->lines[row], at, cells[row].t);
+        writer->ends[row] = at + 1;
+    }
+    for (size_t row = 0; row < count; row++)
+        writer->ends[row][-1] = separator;
+}
+
+static void append_block(struct buffer *csv, struct row_writer *writer, size_t first)
+{
+    const struct table *table = writer->table;
+    size_t count = MIN_OF(table->row_count - first, (size_t)BLOCK_ROWS);
+    for (size_t row = 0; row < count; row++) {
+        writer->lines[row].size = 0;
+        writer->ends[row] = buffer_extend(&writer->lines[row], writer->room);
+    }
+    for (size_t i = 0; i < table->column_count; i++) {
+        const union cell *cells = table->columns[i].cells + first;
+        char separator = i + 1 < table->column_count ? ',' : '\n';
+        /* A wide table has more columns than the CPU follows by itself. */
+        for (size_t ahead = BLOCK_ROWS; ahead < 2 * (size_t)BLOCK_ROWS; ahead += 8)
+            __builtin_prefetch(cells + MIN_OF(ahead, table->row_count - first));
+        if (table->columns[i].type == COLUMN_REAL)
+            put_cells(writer, COLUMN_REAL, cells, count, separator);
+        else if (table->columns[i].type == COLUMN_INT)
+            put_cells(writer, COLUMN_INT, cells, count, separator);
+        else
+            put_cells(writer, COLUMN_TEXT, cells, count, separator);
+    }
+    for (size_t row = 0; table->column_count && row < count; row++)
+        buffer_append(csv, writer->lines[row].bytes, (size_t)(writer->ends[row] - writer->lines[row].bytes));
+}
+
+void csv_append_rows(struct buffer *csv, const struct table *table)
+{
+    struct arena *scratch = arena_create();
+    struct row_writer *writer = row_writer_create(scratch, table, NULL);
+    for (size_t first = 0; first < table->row_count; first += BLOCK_ROWS)
+        append_block(csv, writer, first);
+    arena_destroy(scratch);
 }
 
 static void spool_batches(struct spool *spool, const void *context)
@@ -110,11 +189,9 @@ static void spool_batches(struct spool *spool, const void *context)
         const struct table *table = csv_view(scratch, result->spec, result->batch(result, batch, scratch));
         if (!batch)
             csv_append_header(&spool->buffer, table);
-        for (size_t row = 0; goes_on && row < table->row_count; row++) {
-            if (result->spec->csv_null)
-                append_row(&spool->buffer, table, row, result->spec->csv_null);
-            else
-                csv_append_row(&spool->buffer, table, row);
+        struct row_writer *writer = row_writer_create(scratch, table, result->spec->csv_null);
+        for (size_t first = 0; goes_on && first < table->row_count; first += BLOCK_ROWS) {
+            append_block(&spool->buffer, writer, first);
             goes_on = spool_flush(spool);
         }
         arena_reset(scratch);

@@ -12,7 +12,7 @@ const char *csv_column_name(struct arena *arena, const struct result_spec *spec,
 /* Text that a spreadsheet would run as a formula gets an apostrophe in front. Null is the empty cell. */
 void csv_append_text(struct buffer *csv, const char *chars, size_t size);
 void csv_append_header(struct buffer *csv, const struct table *table);
-void csv_append_row(struct buffer *csv, const struct table *table, size_t row);
+void csv_append_rows(struct buffer *csv, const struct table *table);
 
 /* Writes and syncs the file. */
 bool csv_write(const char *path, const struct result *result, struct error *error);

@@ -18,7 +18,7 @@ struct edit {
     enum edit_kind kind;
     const char *name; /* of the table or the file */
     const struct table *table;
-    const char *null; /* for EDIT_CSV: the text of a null cell */
+    struct result csv; /* for EDIT_CSV, in place of the table */
 };
 
 struct edits {

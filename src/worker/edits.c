@@ -97,12 +97,6 @@ static bool amend_copy(const struct mapper *mapper)
     return ok;
 }
 
-static const struct table *whole_table(const struct result *result, size_t index, struct arena *arena)
-{
-    (void)index, (void)arena;
-    return result->context;
-}
-
 static bool write_csv(const struct mapper *mapper, const struct edit *edit)
 {
     bool is_raw = mapper->location->form == FORM_RAW;
@@ -110,14 +104,12 @@ static bool write_csv(const struct mapper *mapper, const struct edit *edit)
     if (is_raw && !folder_create(folder, mapper->error))
         return false;
     const char *path = path_join(mapper->arena, folder, edit->name), *draft = draft_of(mapper->arena, path);
-    struct result result = {&(struct result_spec){.unit = CSV_AS_IS, .csv_null = edit->null}, 1, whole_table,
-                            edit->table};
     int lock = lock_folder(folder);
     bool ok = true;
     if (!is_raw && path_exists(path))
         map_note(mapper, "%s is there already, and was kept; delete it to have it written again", edit->name);
     else
-        ok = finish_draft(path_remove(draft, mapper->error) && csv_write(draft, &result, mapper->error), draft, path,
+        ok = finish_draft(path_remove(draft, mapper->error) && csv_write(draft, &edit->csv, mapper->error), draft, path,
                           mapper->error);
     unlock_folder(lock);
     return ok;

@@ -7,6 +7,7 @@ import resource
 import signal
 import sqlite3
 from contextlib import closing
+from itertools import pairwise
 
 import pytest
 
@@ -184,6 +185,43 @@ def test_the_right_waits_and_call_times_stand_beside_the_peers(tool, tmp_path):
     assert [row["wait_ns"] for row in read_csv(database.with_name("kernel_waits.csv"))] == ["0", "0", "4000"]
     assert [row["Total Time(ns)"] for row in read_csv(database.with_name("api_statistic.csv"))] == ["3500"]
     assert [(row["Count"], row["TotalNs"]) for row in run.table("ExportedApiCalls")] == [(4, 28)]
+
+
+def test_each_kernel_gets_its_own_counters_in_any_order(tool, tmp_path):
+    """More kernels than one batch of rows, with names of every length and a counter that some lack."""
+    rng, count = random.Random(1), 1300
+    names = {i: 'k,"' * (i % 50) + str(i % 7) for i in rng.sample(range(3 * count), count)}
+    starts = dict(zip(names, rng.sample(range(1, 9000), count), strict=True))
+    tasks = [{"startNs": 1000 * s, "endNs": 1000 * s + 500, "globalTaskId": i} for i, s in starts.items()]
+    values = [("aic_total_time", i, i) for i in range(3 * count)] + [("a_ratio", i, i / 8) for i in names if i % 3]
+    values = [*rng.sample(values, len(values)), *((name, i, -1) for name, i, _ in values)]  # the first one stays
+    database = write_rank(
+        tmp_path / "in",
+        0,
+        TASK=tasks,
+        COMPUTE_TASK_INFO=[{"name": name, "globalTaskId": i} for i, name in names.items()],
+        TASK_PMU_INFO=[{"name": name, "globalTaskId": i, "value": value} for name, i, value in values],
+    )
+    tool.analyze(tmp_path / "in", "export_summary")
+    details = read_csv(database.with_name("kernel_details.csv"))
+    order = sorted(names, key=starts.__getitem__)
+    assert list(details[0])[-3:] == ["a_ratio", "aicore_time", "task_wait_time"]
+    assert [(row["op_name"], row["a_ratio"], row["aicore_time"]) for row in details] == [
+        (names[i], repr(i / 8 if i % 3 else 0.0), repr(i / 1000)) for i in order
+    ]
+    first_read = min(names)  # the id is the table's key
+    assert [float(row["task_wait_time"]) for row in details[1:]] == [
+        0 if i == first_read else starts[i] - starts[before] + 0.5 for before, i in pairwise(order)
+    ]
+
+
+def test_counters_beyond_the_limit_are_left_out_with_a_warning(tool, tmp_path):
+    counters = [{"name": f"c{i:03}", "globalTaskId": 1, "value": i} for i in range(257)]
+    tables = {"TASK": [{"startNs": 1, "endNs": 2, "globalTaskId": 1}], "TASK_PMU_INFO": counters}
+    database = write_rank(tmp_path / "in", 0, COMPUTE_TASK_INFO=[{"name": "k", "globalTaskId": 1}], **tables)
+    assert "over 256 kinds of counter" in tool.analyze(tmp_path / "in", "export_summary").stderr
+    (row,) = read_csv(database.with_name("kernel_details.csv"))
+    assert (row["c255"], "c256" in row) == ("255.0", False)
 
 
 def test_the_profilers_own_file_is_kept(tool, simulated, private_copy):

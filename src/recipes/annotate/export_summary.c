@@ -28,10 +28,28 @@ static struct table *add_up(struct arena *arena, const struct table *durations)
     return table_sort(arena, totals, "-TotalNs, name");
 }
 
-static void put_csv(struct mapper *mapper, const char *name, const struct table *table, const char *null)
+struct call_times {
+    struct table *launched, *own; /* by name: of the tasks that the calls launched, and of the calls themselves */
+};
+
+/* The joins' memory is handed back, so that the kernels' list touches no fresh pages for as much. */
+static struct call_times time_calls(struct mapper *mapper, const struct table *calls)
 {
+    struct arena *arena = mapper->arena, *kept = arena_child(arena);
+    const struct table *tasks = table_select(arena, map_read(mapper, &DETAILED_TASKS), "connectionId, durationNs");
+    struct arena_mark mark = arena_mark(arena);
+    tasks = table_join(arena, tasks, table_select(arena, calls, "connectionId, name"), "connectionId", JOIN_INNER);
+    calls = table_between(arena, calls, "startNs", mapper->step.start_ns, mapper->step.end_ns);
+    struct call_times times = {table_copy(kept, add_up(arena, tasks)), table_copy(kept, add_up(arena, calls))};
+    arena_rewind(arena, mark);
+    return times;
+}
+
+static void put_csv(struct mapper *mapper, const char *name, const struct table *table)
+{
+    static const struct result_spec AS_IS = {.unit = CSV_AS_IS};
     if (table->row_count)
-        map_edit(mapper, (struct edit){EDIT_CSV, name, table, null});
+        map_edit(mapper, (struct edit){EDIT_CSV, name, .csv = result_of_table(&AS_IS, table)});
 }
 
 static bool map(struct mapper *mapper)
@@ -41,27 +59,24 @@ static bool map(struct mapper *mapper)
     const struct table *calls;
     if (mapper->location->layout == LAYOUT_MSMONITOR)
         return map_lacks(mapper, "msmonitor's ranks share one folder, so there is no place for each one's files");
-    if (!map_begin_edits(mapper, false) || !(calls = map_read(mapper, &CALLS)) ||
-        !kernel_details_read(mapper, &kernels))
+    if (!map_begin_edits(mapper, false) || !(calls = map_read(mapper, &CALLS)))
         return false;
-    const struct table *tasks = table_select(arena, map_read(mapper, &DETAILED_TASKS), "connectionId, durationNs");
-    const struct table *launched = add_up(
-        arena, table_join(arena, tasks, table_select(arena, calls, "connectionId, name"), "connectionId", JOIN_INNER));
-    if (!launched->row_count && !kernels.details->row_count)
+    struct call_times times = time_calls(mapper, calls);
+    if (!kernel_details_read(mapper, &kernels))
+        return false;
+    if (!times.launched->row_count && !kernels.waits->row_count)
         return map_lacks(mapper, "it has no kernels and no CANN calls. They are recorded with %s",
                          table_recorded_by("COMPUTE_TASK_INFO"));
     put_csv(mapper, "api_statistic.csv",
-            table_select(arena, launched,
+            table_select(arena, times.launched,
                          "API Name=name, Total Time(ns)=TotalNs, Count, Avg Time(ns)=MeanNs, Min Time(ns)=MinNs, "
-                         "Max Time(ns)=MaxNs"),
-            NULL);
-    put_csv(mapper, "kernel_details.csv", kernels.details, "N/A");
-    put_csv(mapper, "kernel_waits.csv", kernels.waits, NULL);
+                         "Max Time(ns)=MaxNs"));
+    if (kernels.waits->row_count)
+        map_edit(mapper, (struct edit){EDIT_CSV, "kernel_details.csv", .csv = kernels.details});
+    put_csv(mapper, "kernel_waits.csv", kernels.waits);
 
-    struct table *own =
-        add_up(arena, table_between(arena, calls, "startNs", mapper->step.start_ns, mapper->step.end_ns));
-    table_add_constant(own, "Rank", INT(mapper->rank));
-    map_emit(mapper, "calls", table_select(arena, own, "Rank, Name=name, Count, TotalNs, MeanNs, MinNs, MaxNs"));
+    table_add_constant(times.own, "Rank", INT(mapper->rank));
+    map_emit(mapper, "calls", table_select(arena, times.own, "Rank, Name=name, Count, TotalNs, MeanNs, MinNs, MaxNs"));
     struct table *totals = table_aggregate(arena, kernels.waits, NULL,
                                            "Kernels=size(wait_ns), KernelNs=sum(duration_ns), WaitNs=sum(wait_ns)");
     table_add_constant(totals, "Rank", INT(mapper->rank));

@@ -5,6 +5,7 @@
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "recipes/annotate/kernel_counters.h"
 
 #define KERNEL_COLUMNS                                                                                       \
     "op_name, block_dim, mix_block_dim, op_type, task_type, input_formats, input_shapes, input_data_types, " \
@@ -30,7 +31,20 @@ static const struct need COLLECTIVES = {
 static const struct need SCHEDULED = {"COMMUNICATION_SCHEDULE_TASK_INFO",
                                       "globalTaskId, op_name=name:text, op_type=opType:text, task_type=taskType:text",
                                       .optional = true};
-static const struct need COUNTERS = {"TASK_PMU_INFO", "globalTaskId, name:text, value:real", .optional = true};
+
+static const struct result_spec DETAILS = {.unit = CSV_AS_IS, .csv_null = "N/A"};
+
+enum { KERNEL, COLLECTIVE, SCHEDULED_TASK, PARTS };
+enum { BATCH_ROWS = 512 }; /* with some 45 columns, these stay in the CPU's cache until they are written */
+
+/* The rows are never put together whole. They are numbered through the parts, end to end. */
+struct listing {
+    struct table *parts[PARTS];
+    struct kernel_counters counters;
+    bool has_states;
+    const uint32_t *order;     /* the numbers of the rows, by start */
+    const struct table *times; /* in that order: device_id, startNs, endNs and durationNs */
+};
 
 /* Each with the device and model of its tasks, where they agree on those. */
 static struct table *place_collectives(struct arena *arena, const struct table *collectives, const struct table *tasks)
@@ -50,28 +64,37 @@ static struct table *place_collectives(struct arena *arena, const struct table *
     return placed;
 }
 
-/* With the columns of the first, which are null in the others' rows where they lack them. */
-static struct table *concat_padded(struct arena *arena, struct table **parts, size_t count)
-{
-    for (size_t part = 1; part < count; part++) {
-        for (size_t i = 0; i < parts[0]->column_count; i++) {
-            const struct column *column = &parts[0]->columns[i];
-            if (!table_find(parts[part], column->name))
-                table_add_constant(parts[part], column->name, (struct value){column->type, cell_null(column->type)});
-        }
-    }
-    return table_concat(arena, (const struct table *const *)parts, count);
-}
-
 /* Where there are counters, the peer fills every gap of a kernel's row with 0. */
 static void fill_gaps(struct arena *arena, struct table *kernels)
 {
     for (struct column *column = kernels->columns; column < kernels->columns + kernels->column_count; column++) {
         const union cell *cells = column->cells, zero = convert_int(arena, 0, column->type);
-        column->cells = ARENA_ARRAY(arena, union cell, kernels->row_count);
-        for (size_t row = 0; row < kernels->row_count; row++)
-            column->cells[row] = cell_is_null(column->type, cells[row]) ? zero : cells[row];
+        for (size_t row = 0; row < kernels->row_count; row++) {
+            if (!cell_is_null(column->type, cells[row]))
+                continue;
+            if (column->cells == cells)
+                column->cells = arena_copy(arena, cells, kernels->row_count, sizeof *cells);
+            column->cells[row] = zero;
+        }
     }
+}
+
+/* The rows with these numbers. They have the kernels' columns, which are null where another part lacks them. */
+static struct table *take_rows(struct arena *arena, struct table *const *parts, const uint32_t *numbers, size_t count)
+{
+    const size_t firsts[PARTS] = {0, parts[0]->row_count, parts[0]->row_count + parts[1]->row_count};
+    struct table *rows = table_with_rows(arena, "rows", count);
+    for (size_t i = 0; i < parts[KERNEL]->column_count; i++) {
+        const struct column *model = &parts[KERNEL]->columns[i], *sources[PARTS];
+        for (size_t part = 0; part < PARTS; part++)
+            sources[part] = table_find(parts[part], model->name);
+        union cell *cells = table_add_column(rows, model->name, model->type, NULL), null = cell_null(model->type);
+        for (size_t row = 0; row < count; row++) {
+            size_t part = (size_t)(numbers[row] >= firsts[1]) + (numbers[row] >= firsts[2]);
+            cells[row] = sources[part] ? sources[part]->cells[numbers[row] - firsts[part]] : null;
+        }
+    }
+    return rows;
 }
 
 /* The nearest double, which converting first would miss for a timestamp. */
@@ -86,55 +109,51 @@ static void add_microseconds(struct table *table, const char *name, const int64_
     }
 }
 
-/* A column for each counter, in the order of their names. `ids` is null in rows that are not kernels. */
-static void add_counters(struct arena *arena, struct table *details, const struct table *ids,
-                         const struct table *counters)
+/* They are null in rows that are not kernels. */
+static void add_counters(struct arena *arena, struct table *details, const struct listing *listing, size_t first)
 {
-    enum { MOST_COUNTERS = 256 };
-    struct groups kinds = groups_find(arena, counters, "name");
-    const struct table *names = groups_keys(arena, &kinds, counters, "name");
-    const uint32_t *order = table_order(arena, names, "name");
-    const uint32_t *row_of_value = table_lookup(arena, counters, ids, "globalTaskId");
-    const uint32_t *first_of_task = table_lookup(arena, ids, ids, "globalTaskId");
-    const double *values = table_reals(counters, "value");
-    double **columns = ARENA_ZEROS(arena, double *, kinds.count), *divisors = ARENA_ZEROS(arena, double, kinds.count);
-    for (size_t i = 0; i < MIN_OF(kinds.count, (size_t)MOST_COUNTERS); i++) {
-        const struct text *counter = names->columns[0].texts[order[i]];
-        const char *name = text_is(counter, "aiv_total_time")   ? "aiv_time"
-                           : text_is(counter, "aic_total_time") ? "aicore_time"
-                                                                : counter->chars;
-        if (table_find(details, name))
-            continue;
-        divisors[order[i]] = strstr(name, "time") ? 1000 : 1;
-        columns[order[i]] = table_add_reals(details, name);
-        for (size_t row = 0; row < details->row_count; row++)
-            columns[order[i]][row] = first_of_task[row] == NO_ROW ? NULL_REAL : 0;
+    uint32_t *rows = ARENA_ARRAY(arena, uint32_t, details->row_count);
+    for (size_t row = 0; row < details->row_count; row++) {
+        uint32_t number = listing->order[first + row];
+        rows[row] = number < listing->parts[KERNEL]->row_count ? listing->counters.rows[number] : NO_ROW;
     }
-    for (size_t i = counters->row_count; i--;) /* backwards, so that a task's first value stays */
-        if (row_of_value[i] != NO_ROW && columns[kinds.of_row[i]])
-            columns[kinds.of_row[i]][row_of_value[i]] = values[i] / divisors[kinds.of_row[i]];
-    for (size_t row = 0; row < details->row_count; row++) /* the halves of a mixed kernel share an id */
-        for (size_t kind = 0; first_of_task[row] < row && kind < kinds.count; kind++)
-            if (columns[kind])
-                columns[kind][row] = columns[kind][first_of_task[row]];
+    const struct table *values = table_take(arena, listing->counters.values, rows, details->row_count);
+    for (const struct column *column = values->columns; column < values->columns + values->column_count; column++)
+        if (!table_find(details, column->name))
+            table_add_column(details, column->name, column->type, column->cells);
 }
 
 /* The peer's "wait": this end less the start before, in doubles. It is 0 in the row that it happened to read first,
  * and an empty cell, not N/A, in the earliest. */
-static void add_peer_waits(struct arena *arena, struct table *details, const struct table *rows, const uint32_t *order)
+static void add_peer_waits(struct arena *arena, struct table *details, const struct listing *listing, size_t first)
 {
-    const int64_t *starts_ns = table_ints(rows, "startNs"), *ends_ns = table_ints(rows, "endNs");
+    const int64_t *starts_ns = table_ints(listing->times, "startNs"), *ends_ns = table_ints(listing->times, "endNs");
     double *waits_us = table_add_reals(details, "task_wait_time");
-    for (size_t row = 0; row < rows->row_count; row++) {
-        if (!order[row])
-            waits_us[row] = 0;
-        else if (row && ends_ns[row] != NULL_INT)
-            waits_us[row] = ((double)ends_ns[row] - (double)starts_ns[row - 1]) / 1000;
+    for (size_t row = first; row < first + details->row_count; row++) {
+        if (!listing->order[row])
+            waits_us[row - first] = 0;
+        else if (row && ends_ns[row] != NULL_INT && starts_ns[row - 1] != NULL_INT)
+            waits_us[row - first] = ((double)ends_ns[row] - (double)starts_ns[row - 1]) / 1000;
     }
-    if (!rows->row_count || !order[0])
+    if (first || !listing->order[0])
         return;
-    union cell *texts = convert_column(arena, table_column(details, "task_wait_time"), rows->row_count, COLUMN_TEXT);
+    union cell *texts = convert_column(arena, table_column(details, "task_wait_time"), details->row_count, COLUMN_TEXT);
     table_add_column(details, "task_wait_time", COLUMN_TEXT, texts)[0].t = text_of(arena, "");
+}
+
+static const struct table *batch_of_details(const struct result *result, size_t index, struct arena *arena)
+{
+    const struct listing *listing = result->context;
+    size_t first = index * BATCH_ROWS, count = MIN_OF(listing->times->row_count - first, (size_t)BATCH_ROWS);
+    struct table *rows = take_rows(arena, listing->parts, listing->order + first, count);
+    add_microseconds(rows, "task_start_time", table_ints(rows, "startNs"));
+    add_microseconds(rows, "task_duration", table_ints(rows, "durationNs"));
+    struct table *details = table_select(arena, rows,
+                                         listing->has_states ? KERNEL_COLUMNS ", op_state, " TASK_COLUMNS
+                                                             : KERNEL_COLUMNS ", " TASK_COLUMNS);
+    add_counters(arena, details, listing, first);
+    add_peer_waits(arena, details, listing, first);
+    return details;
 }
 
 /* How long the device had been running none of these when each began. */
@@ -152,33 +171,35 @@ static struct table *true_waits(struct arena *arena, const struct table *rows)
     return waits;
 }
 
+static void put_in_order(struct arena *arena, struct listing *listing)
+{
+    const struct table *parts[PARTS];
+    for (size_t part = 0; part < PARTS; part++)
+        parts[part] = table_select(arena, listing->parts[part], "device_id, startNs, endNs, durationNs");
+    const struct table *times = table_concat(arena, parts, PARTS);
+    listing->order = table_order(arena, times, "startNs");
+    listing->times = table_take(arena, times, listing->order, times->row_count);
+}
+
 bool kernel_details_read(struct mapper *mapper, struct kernel_details *result)
 {
     struct arena *arena = mapper->arena;
-    const struct table *tasks = map_read(mapper, &DETAILED_TASKS), *kernels, *states, *collectives, *scheduled,
-                       *counters;
+    const struct table *tasks = map_read(mapper, &DETAILED_TASKS), *kernels, *states, *collectives, *scheduled;
     if (!(kernels = map_read(mapper, &KERNELS)) || !(states = map_read(mapper, &STATES)) ||
-        !(collectives = map_read(mapper, &COLLECTIVES)) || !(scheduled = map_read(mapper, &SCHEDULED)) ||
-        !(counters = map_read(mapper, &COUNTERS)))
+        !(collectives = map_read(mapper, &COLLECTIVES)) || !(scheduled = map_read(mapper, &SCHEDULED)))
         return false;
-    counters = table_drop_nulls(arena, counters, "name, value");
-    struct table *parts[] = {table_join(arena, kernels, tasks, "globalTaskId", JOIN_INNER),
-                             place_collectives(arena, collectives, tasks),
-                             table_join(arena, scheduled, tasks, "globalTaskId", JOIN_INNER)};
-    bool has_counters = counters->row_count && parts[0]->row_count;
-    if (has_counters)
-        fill_gaps(arena, parts[0]);
-    table_add_ints(parts[2], "globalTaskId"); /* only kernels get counters */
-    struct table *rows = concat_padded(arena, parts, COUNT_OF(parts));
-    const uint32_t *order = table_order(arena, rows, "startNs");
-    rows = table_take(arena, rows, order, rows->row_count);
-    add_microseconds(rows, "task_start_time", table_ints(rows, "startNs"));
-    add_microseconds(rows, "task_duration", table_ints(rows, "durationNs"));
-    struct table *details = table_select(
-        arena, rows, states->row_count ? KERNEL_COLUMNS ", op_state, " TASK_COLUMNS : KERNEL_COLUMNS ", " TASK_COLUMNS);
-    if (has_counters)
-        add_counters(arena, details, rows, counters);
-    add_peer_waits(arena, details, rows, order);
-    *result = (struct kernel_details){details, true_waits(arena, rows)};
+    struct listing *listing = ARENA_NEW(arena, struct listing);
+    listing->parts[KERNEL] = table_join(arena, kernels, tasks, "globalTaskId", JOIN_INNER);
+    listing->parts[COLLECTIVE] = place_collectives(arena, collectives, tasks);
+    listing->parts[SCHEDULED_TASK] = table_join(arena, scheduled, tasks, "globalTaskId", JOIN_INNER);
+    listing->has_states = states->row_count > 0;
+    if (!kernel_counters_read(mapper, listing->parts[KERNEL], &listing->counters))
+        return false;
+    if (listing->counters.values->column_count)
+        fill_gaps(arena, listing->parts[KERNEL]);
+    put_in_order(arena, listing);
+    size_t batch_count = (listing->times->row_count + BATCH_ROWS - 1) / BATCH_ROWS;
+    *result =
+        (struct kernel_details){{&DETAILS, batch_count, batch_of_details, listing}, true_waits(arena, listing->times)};
     return true;
 }

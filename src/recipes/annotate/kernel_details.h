@@ -2,10 +2,11 @@
 #pragma once
 
 #include "recipes/mapper.h"
+#include "recipes/result.h"
 
 struct kernel_details {
-    const struct table *details; /* the peer's columns, with times in microseconds */
-    const struct table *waits;   /* for the same rows: device_id, start_ns, duration_ns and wait_ns */
+    struct result details; /* for CSV: the peer's columns, with times in microseconds. Unusable if there are no rows */
+    const struct table *waits; /* for the same rows: device_id, start_ns, duration_ns and wait_ns */
 };
 
 extern const struct need DETAILED_TASKS;

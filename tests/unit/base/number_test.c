@@ -60,6 +60,16 @@ static void reals_are_written_as_python_writes_them(void **state)
         chars[size] = '\0';
         assert_true(number_parse_real(chars, size, &parsed) && parsed == strtod(chars, NULL));
     }
+    for (uint64_t seed = 0, i = 0; i < 20000; i++) {
+        char expected[NUMBER_SIZE];
+        unsigned long long thousandths = i < 2100 ? i : random_below(&seed, 1000000000000000) >> i % 48;
+        size_t size =
+            (size_t)snprintf(expected, sizeof expected, "%llu.%03llu", thousandths / 1000, thousandths % 1000);
+        while (expected[size - 1] == '0' && expected[size - 2] != '.')
+            expected[--size] = '\0';
+        assert_int_equal(number_format_real(chars, (double)thousandths / 1000), size);
+        assert_string_equal(chars, expected);
+    }
     number_format_scaled(chars, -1050, 3);
     assert_string_equal(chars, "-1.05");
     number_format_scaled(chars, 7, 3);
