@@ -71,6 +71,8 @@ static bool descend(struct walk *walk, uint32_t number, int64_t last_rowid, size
     if (!open_page(walk->pages, bytes, number, PAGE_INTERIOR, &page, error) ||
         !interior_check(walk->pages, &page, error))
         return false;
+    if (!page.cell_count && number != 1) /* page 1 may have no room for the cells of its only child */
+        return page_damaged(error, number, "it is empty");
     for (size_t cell = 0; cell <= page.cell_count; cell++) {
         uint32_t offset = cell < page.cell_count ? read_be16(page.pointers + 2 * cell) : page.cells_start;
         uint32_t child = read_be32(cell < page.cell_count ? bytes + offset : page.pointers - 4);

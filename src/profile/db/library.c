@@ -46,8 +46,10 @@ static const char *copy_with_journal(struct arena *arena, const char *path, cons
         return NULL;
     }
     const char *copy = path_join(arena, folder, "copy.db");
+    const char *log = arena_printf(arena, "%s-wal", target);
     bool ok = file_copy(target, copy, error) &&
-              file_copy(arena_printf(arena, "%s-journal", target), arena_printf(arena, "%s-journal", copy), error);
+              file_copy(arena_printf(arena, "%s-journal", target), arena_printf(arena, "%s-journal", copy), error) &&
+              (!path_exists(log) || file_copy(log, arena_printf(arena, "%s-wal", copy), error));
     return ok ? copy : NULL;
 }
 
@@ -91,11 +93,13 @@ sqlite3 *library_open(struct arena *arena, const char *path, enum pages_obstacle
 bool library_attach(struct arena *arena, sqlite3 *db, const char *name, const char *path, enum pages_obstacle obstacle,
                     const char *scratch_folder, struct error *error)
 {
-    /* `db` may be unable to write, so another connection rolls the copy back. */
+    /* `db` may be unable to write, so another connection rolls the copy back, and works any log into it. */
     if (obstacle == OBSTACLE_HOT_JOURNAL) {
         sqlite3 *copy = library_open(arena, path, obstacle, scratch_folder, error);
         if (!copy || !library_list_tables(arena, copy, error))
             return false;
+        if (sqlite3_exec(copy, "PRAGMA wal_checkpoint", NULL, NULL, NULL))
+            return library_error(copy, error);
         path = sqlite3_db_filename(copy, "main");
         obstacle = OBSTACLE_NONE;
     }

@@ -44,18 +44,25 @@ static bool check_unlocked(int fd, struct error *error)
     return error_set(error, "the database is locked: process %d is writing to it", (int)lock.l_pid);
 }
 
-static enum pages_obstacle find_side_file(struct arena *arena, const char *path, bool is_wal)
+/* One that is there but cannot be read is taken to have content, and libsqlite3 then says what is wrong. */
+static bool side_file_has_content(struct arena *arena, const char *path, bool is_wal)
 {
     const char *side = arena_printf(arena, "%s-%s", path, is_wal ? "wal" : "journal");
     int fd = open(side, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
-        return errno != EACCES ? OBSTACLE_NONE : is_wal ? OBSTACLE_WAL : OBSTACLE_HOT_JOURNAL;
+        return errno != ENOENT && path_exists(side);
     uint8_t start[WAL_HEADER_SIZE + 1];
     int64_t size = fd_read_at(fd, start, sizeof start, 0);
     close(fd);
-    if (is_wal)
-        return size > WAL_HEADER_SIZE ? OBSTACLE_WAL : OBSTACLE_NONE;
-    return size > 0 && start[0] ? OBSTACLE_HOT_JOURNAL : OBSTACLE_NONE;
+    return size < 0 || (is_wal ? size > WAL_HEADER_SIZE : size && start[0]);
+}
+
+/* SQLite looks for both, in this order, whichever mode the header names. */
+static enum pages_obstacle find_side_file(struct arena *arena, const char *path)
+{
+    if (side_file_has_content(arena, path, false))
+        return OBSTACLE_HOT_JOURNAL;
+    return side_file_has_content(arena, path, true) ? OBSTACLE_WAL : OBSTACLE_NONE;
 }
 
 static bool parse_header(struct pages *pages, const uint8_t *header, struct error *error)
@@ -97,7 +104,7 @@ static bool inspect(struct arena *arena, struct pages *pages, const char *path, 
         return error_set(error, "the file is not a SQLite database");
     if (size < HEADER_SIZE)
         return error_set(error, "the file has only %d bytes (was the copy cut short?)", (int)size);
-    pages->obstacle = find_side_file(arena, path, first[AT_READ_VERSION] == 2);
+    pages->obstacle = find_side_file(arena, path);
     if (!parse_header(pages, first, error))
         return false;
     pages->first = pages->size <= size ? first : NULL;

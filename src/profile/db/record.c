@@ -30,6 +30,8 @@ static bool gather_overflow(struct pages *pages, uint32_t page, size_t local, st
         memmove(bytes, bytes + 4, wanted);
         spare->size = start + wanted;
     }
+    if (next) /* so also if the chain has a loop */
+        return page_damaged(error, page, "a long row's chain of pages goes on past its end");
     memset(buffer_extend(spare, PAGE_SLACK), 0, PAGE_SLACK);
     record->bytes = (const uint8_t *)spare->bytes;
     return true;

@@ -210,28 +210,70 @@ static void odd_schemas_are_understood_or_left_to_the_library(void **state)
     assert_reads(*state, "CREATE VIEW t AS SELECT 7 AS a, 'v' AS b", "7,v,", true);
 }
 
-static void a_hot_journal_is_rolled_back_on_a_copy(void **state)
+static void overwrite(const char *path, long at, const char *bytes, size_t size)
+{
+    FILE *file = fopen(path, "r+");
+    assert_int_equal(fseek(file, at, SEEK_SET), 0);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    fclose(file);
+}
+
+/* A copy of the file and of one side file, made in the middle of `change`. Its header then names `mode`. */
+static void assert_side_file_counts(struct arena *arena, const char *change, const char *side, const char *mode,
+                                    int64_t expected)
 {
     const char *live =
-        database_from(*state, "CREATE TABLE t (a, b); WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 "
-                              "FROM n LIMIT 5000) INSERT INTO t SELECT 1, zeroblob(100) FROM n");
-    const char *copy = path_join(*state, temporary_folder(*state), "copy.db"),
-               *journal = arena_printf(*state, "%s-journal", copy);
+        database_from(arena, "CREATE TABLE t (a, b); WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 "
+                             "FROM n LIMIT 5000) INSERT INTO t SELECT 1, zeroblob(100) FROM n");
+    const char *copy = path_join(arena, temporary_folder(arena), "copy.db"),
+               *side_copy = arena_printf(arena, "%s-%s", copy, side);
     struct error error;
     sqlite3 *db;
     sqlite3_open(live, &db);
-    execute(db, "PRAGMA cache_size=2; BEGIN; UPDATE t SET a = 2");
-    assert_true(file_copy(live, copy, &error) && file_copy(arena_printf(*state, "%s-journal", live), journal, &error));
+    execute(db, change);
+    assert_true(file_copy(live, copy, &error) &&
+                file_copy(arena_printf(arena, "%s-%s", live, side), side_copy, &error));
     sqlite3_close(db);
+    overwrite(copy, 18, mode, 2);
 
-    struct reading reading = {*state, 1, temporary_folder(*state)};
-    struct database *database = database_open(*state, copy, &reading, &error);
+    struct reading reading = {arena, 1, temporary_folder(arena)};
+    struct database *database = database_open(arena, copy, &reading, &error);
     assert_non_null(database);
     const struct table *table = database_read(database, "t", "a", &error);
     assert_int_equal(table->row_count, 5000);
     for (size_t row = 0; row < table->row_count; row++)
-        assert_int_equal(table->columns[0].ints[row], 1);
-    assert_true(path_exists(journal));
+        assert_int_equal(table->columns[0].ints[row], expected);
+    assert_true(path_exists(side_copy) && !path_exists(arena_printf(arena, "%s-shm", copy)));
+}
+
+static void side_files_count_whichever_mode_the_header_names(void **state)
+{
+    static const char *const MODES[] = {"\1\1", "\2\2"};
+    for (size_t i = 0; i < COUNT_OF(MODES); i++) {
+        assert_side_file_counts(*state, "PRAGMA cache_size=2; BEGIN; UPDATE t SET a = 2", "journal", MODES[i], 1);
+        assert_side_file_counts(*state, "PRAGMA journal_mode=WAL; UPDATE t SET a = 2", "wal", MODES[i], 2);
+    }
+}
+
+static void assert_refused(struct arena *arena, const char *path, const char *said)
+{
+    struct error error;
+    struct reading reading = {arena, 1, "/nonexistent"};
+    assert_null(database_read(database_open(arena, path, &reading, &error), "t", "a:text", &error));
+    assert_non_null(strstr(error.message, said));
+}
+
+/* In both, page 2 is the table's root. */
+static void chains_with_loops_and_empty_interior_pages_are_refused(void **state)
+{
+    const char *path =
+        database_from(*state, "PRAGMA page_size=512; CREATE TABLE t (a); INSERT INTO t VALUES (zeroblob(2000))");
+    overwrite(path, 1024, "\0\0\0\3", 4);
+    assert_refused(*state, path, "goes on past its end");
+    path = database_from(
+        *state, "PRAGMA page_size=512; CREATE TABLE t (a); INSERT INTO t VALUES (zeroblob(400)), (zeroblob(400))");
+    overwrite(path, 512, "\5\0\0\0\0\2\0\0", 8);
+    assert_refused(*state, path, "page 2 is damaged: it is empty");
 }
 
 static void a_file_that_shrinks_is_an_error(void **state)
@@ -259,9 +301,7 @@ static void damage_gives_an_error_or_the_librarys_rows(void **state)
             for (int hit = 0; hit < 3; hit++)
                 bytes[512 * (1 + random_below(&seed, size / 512 - 1)) + random_below(&seed, i % 2 ? 512 : 24)] =
                     (char)random_next(&seed);
-            FILE *file = fopen(path, "r+");
-            assert_int_equal(fwrite(bytes, 1, size, file), size);
-            fclose(file);
+            overwrite(path, 0, bytes, size);
             struct reading reading = {arena, 1, "/nonexistent"};
             struct database *database = database_open(arena, path, &reading, &error);
             const struct schema *schema = database ? database_schema(database, "t", &error) : NULL;
@@ -304,7 +344,8 @@ int main(void)
         ARENA_TEST(ids_resolve_as_a_join_does),
         ARENA_TEST(a_deep_table_splits_across_threads),
         ARENA_TEST(odd_schemas_are_understood_or_left_to_the_library),
-        ARENA_TEST(a_hot_journal_is_rolled_back_on_a_copy),
+        ARENA_TEST(side_files_count_whichever_mode_the_header_names),
+        ARENA_TEST(chains_with_loops_and_empty_interior_pages_are_refused),
         ARENA_TEST(a_file_that_shrinks_is_an_error),
         ARENA_TEST(damage_gives_an_error_or_the_librarys_rows),
     };
