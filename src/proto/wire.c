@@ -1,5 +1,6 @@
 #include "proto/wire.h"
 
+#include <errno.h>
 #include <string.h>
 
 static int append(void *buffer, const char *bytes, size_t size)
@@ -98,8 +99,14 @@ struct wire_reader wire_open(struct arena *arena, const char *bytes, size_t size
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
     size_t offset = 0;
-    *ok = is_complete((const uint8_t *)bytes, size) &&
-          msgpack_unpack_next(&unpacked, bytes, size, &offset) == MSGPACK_UNPACK_SUCCESS;
+    errno = 0;
+    msgpack_unpack_return status = is_complete((const uint8_t *)bytes, size)
+                                       ? msgpack_unpack_next(&unpacked, bytes, size, &offset)
+                                       : MSGPACK_UNPACK_PARSE_ERROR;
+    /* Arrays over 32 deep get this status too. Want of memory must not pass for damage, and cost a rank. */
+    if (status == MSGPACK_UNPACK_NOMEM_ERROR && errno == ENOMEM)
+        fatal("out of memory for a message of %zu bytes", size);
+    *ok = status == MSGPACK_UNPACK_SUCCESS;
     struct wire_reader whole = {&unpacked.data, *ok, ok}, reader = wire_read_array(&whole);
     if (unpacked.zone)
         arena_defer(arena, free_zone, unpacked.zone);
