@@ -13,6 +13,7 @@
 #include "base/names.h"
 #include "base/quote.h"
 #include "base/select.h"
+#include "output/xlsx_check.h"
 
 // clang-format off
 #define XLSX_FUNCTIONS(X) \
@@ -148,7 +149,6 @@ static struct table *rows_of(struct arena *arena, const struct workbook *workboo
     return rows;
 }
 
-/* Closes the book. */
 /* More than the XML of any one part of the workbook takes. */
 static uint64_t most_part_bytes(const struct table *table)
 {
@@ -160,8 +160,7 @@ static uint64_t most_part_bytes(const struct table *table)
     return bytes;
 }
 
-/* libxlsxwriter drafts each part in a temporary file, and packs what is there without asking whether it was all
- * written. So the drafts go to memory, which no quota or neighbour fills, and in any case only where there is room. */
+/* For libxlsxwriter's drafts of the parts: memory, which no quota fills, and in any case only where there is room. */
 static char *draft_folder(struct arena *arena, const char *path, const struct table *table)
 {
     char *folders[] = {arena_strdup(arena, "/dev/shm"), path_parent(arena, path)};
@@ -174,6 +173,7 @@ static char *draft_folder(struct arena *arena, const char *path, const struct ta
     return NULL;
 }
 
+/* Closes the book. */
 static lxw_error write_book(struct arena *arena, const struct xlsx *xlsx, lxw_workbook *book,
                             const struct workbook *workbook, const struct table *table)
 {
@@ -221,8 +221,9 @@ bool xlsx_write(const char *path, const struct workbook *workbook, struct error 
     } options = {{.tmpdir = drafts}};
     lxw_workbook *book = xlsx.workbook_new_opt(path, &options.known);
     lxw_error status = book ? write_book(arena, &xlsx, book, workbook, table) : LXW_ERROR_MEMORY_MALLOC_FAILED;
+    bool ok = status ? error_set(error, "%s", xlsx.lxw_strerror(status)) : xlsx_check(arena, path, error);
     arena_destroy(arena);
-    if (status)
-        return error_set(error, "cannot write %s: %s", path, xlsx.lxw_strerror(status));
+    if (!ok)
+        return error_prefix(error, "cannot write %s", path);
     return interrupt_check(error) && file_sync(path, error);
 }

@@ -1,6 +1,8 @@
 """module_statistic, operator_mfu and calibrate_npu_gpu on tiny simulated ranks whose right values are known."""
 
 import json
+import resource
+import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -120,6 +122,20 @@ def test_names_stay_text_in_a_workbook(tool, tmp_path):
     assert b"<f>" not in sheet
     assert b"hyperlink" not in sheet
     assert {file.suffix for file in path.parent.iterdir()} == {".xlsx", ".csv"}
+
+
+def test_a_workbook_whose_draft_is_cut_short_is_an_error(tool, tmp_path):
+    """Only the draft of its strings is over the limit: XML takes five bytes for each &, and the zip almost none."""
+
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (140_000, 140_000))
+
+    write_model(tmp_path / "in", [("Module", "&" * 30000, 0, 90)], [("add", 5, [("Add", 9, "FLOAT")])])
+    flags = ("--export_type", "text", "--no_cache")
+    run = tool.analyze(tmp_path / "in", "module_statistic", *flags, expect=FAILED, preexec_fn=limit_files)
+    assert "module_statistic_0.xlsx: the draft of one of its parts was cut short" in run.stderr
+    assert not list(run.folder.rglob("*.xlsx"))
 
 
 def test_a_range_has_one_mfu_for_all_its_kernels(tool, tmp_path):
