@@ -31,7 +31,7 @@ def contents(root):
     return {name: readers.read_database(path) if path.suffix == ".db" else path.read_bytes() for name, path in files}
 
 
-def marked(root, messages, **tables):
+def marked(root, messages, rank=0, **tables):
     """A rank with a range of 50 ns on stream 7 for each message, 100 ns apart."""
     events = [
         {"message": m, "startNs": 100 * i, "endNs": 100 * i + 9, "connectionId": i} for i, m in enumerate(messages)
@@ -39,7 +39,7 @@ def marked(root, messages, **tables):
     tasks = [
         {"startNs": 100 * i + 10, "endNs": 100 * i + 60, "connectionId": i, "streamId": 7} for i in range(len(events))
     ]
-    return write_rank(root, 0, MSTX_EVENTS=events, TASK=tasks, **tables)
+    return write_rank(root, rank, MSTX_EVENTS=events, TASK=tasks, **tables)
 
 
 def message(**fields):
@@ -132,6 +132,17 @@ def test_dualpipev_names_only_a_step_that_fits(tool, tmp_path, microbatches, arg
     database = marked(tmp_path / "in", ["forward"] * 9, META_DATA=metadata)
     assert said in tool.analyze(tmp_path / "in", "pp_chart").stderr
     assert [name for (name,) in rows(database, "SELECT name FROM StepTaskInfo")] == names
+
+
+def test_context_parallel_ranks_share_a_dualpipev_stage(tool, tmp_path):
+    info = json.dumps({"pp_type": "dualpipev", "microbatch_num": 2})
+    metadata = [
+        {"name": "pp_info", "value": info},
+        {"name": "distributed_args", "value": '{"context_parallel_size": 2}'},
+    ]
+    database = marked(tmp_path / "in", ["forward"] * 9, rank=1, META_DATA=metadata)
+    tool.analyze(tmp_path / "in", "pp_chart")
+    assert rows(database, "SELECT name FROM StepTaskInfo LIMIT 3") == [("0",), ("2",), ("logits",)]
 
 
 def test_a_change_that_fails_half_way_leaves_the_database_as_it_was(tool, tmp_path):

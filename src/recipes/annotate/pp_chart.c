@@ -71,8 +71,9 @@ static struct pipeline find_pipeline(struct mapper *mapper, const struct table *
     json_t *info = load_metadata(mapper->arena, metadata, "pp_info");
     json_t *arguments = load_metadata(mapper->arena, metadata, "distributed_args");
     const char *type = json_string_value(json_object_get(info, "pp_type"));
-    int64_t stage_size =
-        parallel_size(arguments, "tensor_model_parallel_size") * parallel_size(arguments, "data_parallel_size");
+    int64_t stage_size = parallel_size(arguments, "tensor_model_parallel_size") *
+                         parallel_size(arguments, "context_parallel_size") *
+                         parallel_size(arguments, "data_parallel_size");
     struct pipeline pipeline = {type && !strcasecmp(type, "dualpipev") && mapper->location->layout != LAYOUT_MSMONITOR,
                                 stage_size && mapper->rank >= 0 ? mapper->rank / stage_size : INT64_MAX,
                                 parallel_size(arguments, "pipeline_model_parallel_size"),
