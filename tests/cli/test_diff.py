@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from checker.cache import state_of
 from support.raw import capture_of, exported_file, raw_job
 from support.tool import COMPLETE, FAILED, THRESHOLD, USAGE
 
@@ -88,6 +89,9 @@ def test_the_order_of_rows_is_free_and_each_counts(tool, tmp_path, seed):
         ('[{"ph":"X","args":{"a":null}}]', '[{"ph":"X","args":{}}]', THRESHOLD),
         ('{"a":"\\t","b":{"c":1}}', '{"b":{"c":1},"a":"\\u0009"}', COMPLETE),
         ('{"a":"\\t","b":{"c":1}}', '{"a":"\\t","b":{"c":2}}', THRESHOLD),
+        ('[{"ph":"X","ts":1780000000000001.001}]', '[{"ph":"X","ts":1780000000000001.1}]', THRESHOLD),
+        ('[{"ph":"X","ts":1780000000000001.124}]', '[{"ph":"X","ts":1780000000000001.126}]', COMPLETE),
+        ('[{"ph":"X","args":{"a":9007199254740992}}]', '[{"ph":"X","args":{"a":9007199254740993}}]', THRESHOLD),
         ("[1]", "[1] 2", FAILED),
     ],
 )
@@ -104,3 +108,11 @@ def test_a_missing_file_is_a_difference_and_nothing_to_compare_is_an_error(tool,
     (tmp_path / "empty").mkdir()
     assert "holds no" in tool.run("diff", tmp_path / "empty", tmp_path / "empty", expect=FAILED).stderr
     tool.run("diff", exports[0], expect=USAGE)
+
+
+def test_a_database_in_wal_mode_gets_no_side_files(tool, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as db:
+        db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t (a); INSERT INTO t VALUES (1)")
+    before = state_of(tmp_path)
+    assert "Equal" in tool.run("diff", tmp_path / "a.db", tmp_path / "a.db").stdout
+    assert state_of(tmp_path) == before

@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 #include "base/interrupt.h"
+#include "base/machine.h"
 #include "base/names.h"
 #include "base/number.h"
 #include "base/quote.h"
 #include "output/diff/rows.h"
+#include "profile/db/library.h"
 #include "profile/raw/tables.h"
 
 enum reference { BY_STRING, BY_TASK, BY_CALL, BY_OPERATOR, REFERENCES };
@@ -145,11 +147,13 @@ bool diff_read_database(struct diff_side *side, const char *path, const char *na
 {
     static const char TABLES[] = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name != "
                                  "'STRING_IDS' AND name NOT GLOB 'Run[A-Z]*' AND name NOT GLOB 'sqlite_*'";
-    struct database_reader reader = {side};
+    const struct pages *pages = pages_open(side->arena, path, error);
+    struct database_reader reader = {
+        side, pages ? library_open(side->arena, path, pages->obstacle, machine_scratch_folder(), error) : NULL};
+    if (!reader.db)
+        return false;
     sqlite3_stmt *tables = NULL;
-    bool ok = !sqlite3_open_v2(path, &reader.db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) &&
-              !sqlite3_db_config(reader.db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL) &&
-              !sqlite3_exec(reader.db, "PRAGMA trusted_schema=OFF", NULL, NULL, NULL) &&
+    bool ok = !sqlite3_db_config(reader.db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL) &&
               !sqlite3_prepare_v2(reader.db, TABLES, -1, &tables, NULL);
     for (enum reference reference = 0; ok && reference < REFERENCES; reference++)
         read_referents(&reader, reference);
@@ -162,6 +166,5 @@ bool diff_read_database(struct diff_side *side, const char *path, const char *na
     }
     ok = interrupt_check(error) && ((ok && code == SQLITE_DONE) || error_set(error, "%s", sqlite3_errmsg(reader.db)));
     sqlite3_finalize(tables);
-    sqlite3_close(reader.db);
     return ok;
 }

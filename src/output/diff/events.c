@@ -78,16 +78,17 @@ static void add_value(struct diff_side *side, const struct event_member *member)
     char digits[NUMBER_SIZE];
     double number;
     if (number_of(member, &number)) {
+        long double exact = diff_parse_number(member->text);               /* a double cannot hold a timestamp */
         if (number != 0 && number == floor(number) && fabs(number) < 1e15) /* the same, sooner */
             memcpy(digits + number_format_int(digits, (int64_t)number), ".0", sizeof ".0");
         else
             number_format_real(digits, number);
         if (!strcmp(member->key, "ts") || !strcmp(member->key, "dur"))
-            add_time(side, member->key, digits);
+            add_time(side, member->key, member->text);
         else if (!strcmp(member->key, "pid") || !strcmp(member->key, "tid"))
             add_text(side, member->key, digits);
         else
-            diff_add_number(side, member->key, digits, (struct diff_number){number, 0, number == floor(number)});
+            diff_add_number(side, member->key, member->text, (struct diff_number){exact, 0, exact == floorl(exact)});
     } else if (member) {
         (member->kind == MEMBER_STRING && !strcmp(member->key, "ts") ? add_time : add_text)(side, member->key,
                                                                                             member->text);
