@@ -1,5 +1,6 @@
 #include "output/notebook.h"
 
+#include "base/markdown.h"
 #include "base/select.h"
 #include "output/csv.h"
 #include "output/json.h"
@@ -51,16 +52,6 @@ static const char *python_literal(struct arena *arena, json_t *json)
     return arena_strndup(arena, text, strlen(text) - 1);
 }
 
-static const char *markdown_text(struct arena *arena, const char *text)
-{
-    struct buffer escaped = {.arena = arena};
-    for (; *text; text++) {
-        buffer_append(&escaped, "\\", strchr("\\`*_[]<>$#!&", *text) != NULL);
-        buffer_append(&escaped, text, 1);
-    }
-    return buffer_string(&escaped);
-}
-
 static const char *column_literal(struct arena *arena, const struct result_spec *spec, const char *name)
 {
     return name ? python_literal(arena, json_of_string(arena, csv_column_name(arena, spec, name))) : "None";
@@ -75,8 +66,8 @@ static void add_section(struct arena *arena, json_t *cells, const struct result 
         if (model->columns[i].type == COLUMN_TEXT)
             json_array_append_new(text_columns, json_of_string(arena, model->columns[i].name));
     add_cell(arena, cells, false,
-             arena_printf(arena, "## %s\n\n%s", markdown_text(arena, spec->table ? spec->table : spec->csv),
-                          markdown_text(arena, spec->about ? spec->about : "")));
+             arena_printf(arena, "## %s\n\n%s", markdown_escape(arena, spec->table ? spec->table : spec->csv),
+                          markdown_escape(arena, spec->about ? spec->about : "")));
     add_cell(arena, cells, true,
              arena_printf(arena, "table = read(%s, %s)\ntable", python_literal(arena, json_of_string(arena, spec->csv)),
                           python_literal(arena, text_columns)));
@@ -92,7 +83,7 @@ const char *notebook_text(struct arena *arena, const struct mode_outcome *mode)
     json_t *cells = json_array();
     add_cell(arena, cells, false,
              arena_printf(arena, "# %s\n\n%s\n\nRun this notebook in its own folder, beside the CSV files.",
-                          markdown_text(arena, mode->recipe->name), markdown_text(arena, mode->recipe->question)));
+                          markdown_escape(arena, mode->recipe->name), markdown_escape(arena, mode->recipe->question)));
     add_cell(arena, cells, true, PRELUDE);
     for (size_t i = 0; i < mode->results.table_count; i++)
         if (mode->results.tables[i].spec->csv)

@@ -12,7 +12,7 @@
 #include "profile/raw/bytes.h"
 
 enum { CHUNK_BYTES = 256 << 10, RECORDS_TO_ALIGN = 4 };
-/* Records are numbered with 32 bits, and no kind has fewer than 32 bytes a record. */
+/* Records are numbered with 32 bits, and no kind has fewer than 24 bytes a record. */
 static const uint64_t MOST_FOLDER_BYTES = (uint64_t)32 << 30;
 
 static bool parse_name(struct arena *arena, const char *name, struct slice *slice)

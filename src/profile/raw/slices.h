@@ -34,8 +34,9 @@ typedef void record_visitor(void *context, const uint8_t *record, bool is_aging)
 /* Visits each whole record with a good magic number. What is missing, cut off or bad goes into the notes. */
 bool slices_read(const struct slices *slices, const struct record_kind *kind, struct reading *reading,
                  record_visitor *visit, void *context, struct error *error);
-/* For kinds whose records have no fixed size. The note is left out if `count` is 0. */
+/* For kinds whose records have no fixed size. */
 bool slice_is_shorter_than_marked(struct arena *arena, const struct slices *slices, const struct slice *slice);
+/* The note is left out if `count` is 0. */
 void slices_note(const struct slices *slices, const char *kind, struct reading *reading, uint64_t count,
                  const char *what);
 /* The slices of a kind that is text, end to end. NULL on failure. */

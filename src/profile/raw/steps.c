@@ -1,5 +1,6 @@
 #include "profile/raw/steps.h"
 
+#include "base/bisect.h"
 #include "base/intervals.h"
 
 /* The step whose range on the host holds the call that launched the task; the count of steps if there is none. */
@@ -10,16 +11,9 @@ static size_t step_of(const struct raw_capture *capture, const struct raw_task *
     if (!launch || launch->connection > capture->apis.count)
         return count;
     const struct raw_api *api = &capture->apis.items[launch->connection - 1];
-    int64_t start_ns = host_ns(capture, api->begin);
-    size_t low = 0, high = count;
-    while (low < high) {
-        if (starts_ns[(low + high) / 2] <= start_ns)
-            low = (low + high) / 2 + 1;
-        else
-            high = (low + high) / 2;
-    }
-    bool is_inside = low && host_ns(capture, api->end) <= ends_ns[low - 1];
-    return is_inside && capture->labels.items[api->label].level == LEVEL_NODE ? low - 1 : count;
+    size_t begun = ints_count_at_most(starts_ns, count, host_ns(capture, api->begin));
+    bool is_inside = begun && host_ns(capture, api->end) <= ends_ns[begun - 1];
+    return is_inside && capture->labels.items[api->label].level == LEVEL_NODE ? begun - 1 : count;
 }
 
 struct device_steps *device_steps_find(const struct raw_capture *capture, const struct framework *framework)

@@ -222,14 +222,3 @@ struct table *csv_read(struct reading *reading, const char *path, const struct c
     *error = *csv.input->failure;
     return NULL;
 }
-
-bool csv_has_header(struct reading *reading, const char *path, const struct csv_column *columns)
-{
-    struct error ignored;
-    struct input *input = input_open(reading, path, &ignored);
-    if (!input)
-        return false;
-    bool has_header = csv_header_find(input, columns, &(struct csv_header){0});
-    input_close(input);
-    return has_header;
-}

@@ -25,5 +25,3 @@ struct csv_column {
 /* The table has those of the columns that the file has. NULL on failure, with a message that names file and line. */
 struct table *csv_read(struct reading *reading, const char *path, const struct csv_column *columns,
                        struct error *error);
-/* Whether the file has a header with the required columns, which tells what it is whatever its name. */
-bool csv_has_header(struct reading *reading, const char *path, const struct csv_column *columns);

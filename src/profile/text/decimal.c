@@ -1,7 +1,5 @@
 #include "profile/text/decimal.h"
 
-#include <string.h>
-
 #include "base/number.h"
 
 static bool is_digit(char c)
@@ -33,26 +31,12 @@ static bool parse_any(const char *at, const char *end, int places, int64_t *valu
     return true;
 }
 
-/* Eight digits at once, if that is what they are. */
-static bool parse_eight(const char *chars, uint64_t *value)
-{
-    uint64_t word;
-    memcpy(&word, chars, sizeof word);
-    word ^= 0x3030303030303030;
-    if ((word | (word + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0)
-        return false;
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-    *value = (word * 10000 + (word >> 32)) & 0xffffffff;
-    return true;
-}
-
 /* What profilers write, digits and at most `places` decimals, takes the short way. */
 bool decimal_parse(const char *chars, size_t size, int places, int64_t *value)
 {
     const char *at = chars, *end = chars + size;
     uint64_t result = 0, eight;
-    for (; end - at >= 8 && parse_eight(at, &eight); at += 8)
+    for (; end - at >= 8 && number_parse_eight(at, &eight); at += 8)
         result = result * 100000000 + eight;
     for (; at < end && is_digit(*at); at++)
         result = result * 10 + (uint64_t)(*at - '0');

@@ -1,4 +1,4 @@
-/* COMMUNICATION_OP and COMMUNICATION_TASK_INFO: from the trace, or the operators alone from the kernel list. */
+/* COMMUNICATION_OP: from the trace, and from the kernel list where the trace lacks an operator. */
 #include <inttypes.h>
 #include <jansson.h>
 
@@ -152,65 +152,4 @@ static bool build_operators(struct text_profile *profile, struct error *error)
     return true;
 }
 
-/* A group's planes are the threads that follow its own, so a transfer belongs to the nearest thread of operators
- * before its own, and there to the last operator that began by its start. `operators` are sorted in that way. */
-static uint32_t operator_of(const int64_t *const keys[3], size_t count, int64_t pid, int64_t tid, int64_t start_ns)
-{
-    enum { ROUNDING_NS = 2 };
-    size_t low = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        __int128 latest = pass ? (__int128)start_ns + ROUNDING_NS : INT64_MAX;
-        low = 0;
-        for (size_t high = count; low < high;) {
-            size_t middle = low + (high - low) / 2;
-            if (keys[0][middle] != pid   ? keys[0][middle] < pid
-                : keys[1][middle] != tid ? keys[1][middle] < tid
-                                         : keys[2][middle] <= latest)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        if (!low || keys[0][low - 1] != pid || (pass && keys[1][low - 1] != tid))
-            return NO_ROW;
-        tid = keys[1][low - 1];
-    }
-    return (uint32_t)low - 1;
-}
-
-static bool build_transfers(struct text_profile *profile, struct error *error)
-{
-    struct arena *arena = profile->reading->arena;
-    const struct table *events, *operators, *tasks;
-    if (!text_get(profile, "transfers", &events, error) || !events || !text_get(profile, "tasks", &tasks, error) ||
-        !text_get(profile, "placed_operators", &operators, error))
-        return false;
-    operators = table_sort(arena, table_drop_nulls(arena, operators, "pid, tid, startNs"), "pid, tid, startNs");
-    const int64_t *const keys[] = {table_ints(operators, "pid"), table_ints(operators, "tid"),
-                                   table_ints(operators, "startNs")};
-    const int64_t *pids = table_ints(events, "pid"), *tids = table_ints(events, "tid");
-    const int64_t *starts = table_ints(events, "startNs");
-    struct table *transfers = table_select(arena, events, NULL);
-    uint32_t *owners = ARENA_ARRAY(arena, uint32_t, events->row_count);
-    int64_t *planes = table_add_ints(transfers, "planeId");
-    for (size_t row = 0; row < events->row_count; row++) {
-        owners[row] = operator_of(keys, operators->row_count, pids[row], tids[row], starts[row]);
-        if (owners[row] != NO_ROW)
-            planes[row] = (int64_t)((uint64_t)tids[row] - (uint64_t)keys[1][owners[row]] - 1);
-    }
-    const struct table *owned =
-        table_take(arena, table_select(arena, operators, "name=opName, groupName, opId"), owners, events->row_count);
-    for (const struct column *column = owned->columns; column < owned->columns + owned->column_count; column++)
-        table_add_column(transfers, column->name, column->type, column->cells);
-    const uint32_t *matches = tasks_match(arena, transfers, tasks);
-    int64_t *ids = table_add_ints(transfers, "globalTaskId");
-    for (size_t row = 0; row < events->row_count; row++)
-        ids[row] = matches[row] == NO_ROW ? NULL_INT : matches[row];
-    text_put_filled(profile, "COMMUNICATION_TASK_INFO",
-                    table_select(arena, transfers,
-                                 "name, globalTaskId, taskType, planeId, groupName, srcRank, dstRank, transportType, "
-                                 "size, dataType, linkType, opId"));
-    return true;
-}
-
 const struct text_builder operator_builder = {{"COMMUNICATION_OP", "placed_operators"}, build_operators};
-const struct text_builder transfer_builder = {{"COMMUNICATION_TASK_INFO"}, build_transfers};

@@ -30,7 +30,8 @@ bool overlap_trace_build(struct text_profile *profile, struct error *error)
     double ns[PARTS] = {0};
     for (size_t i = 0; i < profile->files.of[TEXT_TRACE].count; i++)
         if (!trace_read(profile->reading, profile->files.of[TEXT_TRACE].paths[i], (const char *[]){NULL}, add_event, ns,
-                        error))
+                        error) &&
+            error->kind != ERROR_LACKING) /* a slice with no events */
             return false;
     double whole_ns = ns[COMPUTING] + ns[EXPOSED] + ns[FREE];
     if (whole_ns == 0)
