@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import signal
 import statistics
 import subprocess
 import time
@@ -13,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from checker.execute import isolated_environment
+from checker.process import isolated_environment, started
 
 SAMPLE_INTERVAL_MS = 10
 MIB = 1 << 20
@@ -77,18 +76,8 @@ class Command:
         command, environment = [*launcher, *self.arguments], isolated_environment(self.folder / "home")
         with (self.folder / "log.txt").open("wb") as log:
             start_s = time.perf_counter()
-            try:
-                process = subprocess.Popen(
-                    command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
-                )
-            except OSError as error:
-                raise BenchError(f"cannot start {command[0]}: {error.strerror}") from error
-            try:
+            with started(command, environment, log, BenchError) as process:
                 yield process, start_s
-            finally:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGKILL)
-                    process.wait()
         if process.returncode:
             raise BenchError(f"exit code {process.returncode}: {shlex.join(command)}\n{self.log_tail()}")
 

@@ -8,7 +8,7 @@ from functools import cache
 
 import pytest
 
-from checker.execute import isolated_environment
+from checker.process import isolated_environment
 from support.nights import kinds, night, slower
 from support.outputs import Output, assert_identical
 from support.ranks import database_of, folder_of

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import supervisor
 from checker import identity
-from checker.execute import isolated_environment
+from checker.process import isolated_environment
 from checker.results import CaseError
 from supervisor import Ending, Judge
 from support.nights import night

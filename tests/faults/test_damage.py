@@ -13,8 +13,8 @@ import supervisor
 import workloads
 from checker import readers
 from checker.cache import writable_copy
-from checker.execute import isolated_environment
 from checker.inputs import real_set
+from checker.process import isolated_environment
 from checker.results import Unavailable
 from share import IS_FULL, generator
 from support.tool import COMPLETE, FAILED, PARTIAL, Tool, binary

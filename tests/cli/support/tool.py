@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from checker.execute import isolated_environment
+from checker.process import isolated_environment
 
 from .outputs import Output
 

@@ -1,8 +1,6 @@
 """Running a tool on one case, in a folder of its own, since some modes write into their input."""
 
-import os
 import shlex
-import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +9,7 @@ from . import identity, rules, snapshot
 from .cache import writable_copy
 from .cases import Case
 from .inputs import Inputs
+from .process import isolated_environment, started
 from .results import CaseError, Results
 
 # 3 means that results were written but ranks were left out: the real sets hold only part of their jobs.
@@ -55,13 +54,6 @@ def exact_output(case: Case, inputs: Inputs, folder: Path) -> identity.Exact:
     return identity.take(folder / "output") | identity.take_changes(inputs.path(case.input), folder / "input")
 
 
-def isolated_environment(home: Path) -> dict[str, str]:
-    """So that a run neither touches the user's files nor answers from an earlier run's cache."""
-    home.mkdir(parents=True, exist_ok=True)
-    folders = {"CACHE": ".cache", "CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state"}
-    return {**os.environ, "HOME": str(home), **{f"XDG_{kind}_HOME": str(home / to) for kind, to in folders.items()}}
-
-
 def _run(tool: Tool, case: Case, arguments: list[str], folder: Path) -> None:
     command = [*tool.command, *arguments, *tool.flags, "--force"]
     environment = isolated_environment(folder / "home")
@@ -69,19 +61,10 @@ def _run(tool: Tool, case: Case, arguments: list[str], folder: Path) -> None:
     with log_path.open("a", encoding="utf-8") as log:
         print("$", shlex.join(command), file=log, flush=True)
         try:
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
-            )
-        except OSError as error:
-            raise CaseError(f"cannot start {command[0]}: {error.strerror}") from error
-        try:
-            code = process.wait(tool.timeout_s)
+            with started(command, environment, log, CaseError) as process:
+                code = process.wait(tool.timeout_s)
         except subprocess.TimeoutExpired:
             raise CaseError(f"no end after {tool.timeout_s:g} s") from None
-        finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
     if code not in _EXIT_CODES[case.input.real is not None]:
         tail = log_path.read_text(encoding="utf-8", errors="replace").splitlines()[-_LOG_LINES:]
         raise CaseError("\n".join([f"exit code {code}", *tail]))
