@@ -20,6 +20,15 @@ struct btree_page {
     uint32_t cell_count, cells_start, cells_span;
 };
 
+/* Of a leaf that has been checked. */
+static inline int64_t leaf_rowid(const struct btree_page *page, size_t cell)
+{
+    const uint8_t *at = page->bytes + read_be16(page->pointers + 2 * cell);
+    uint64_t value;
+    varint_read(at + varint_read(at, &value), &value);
+    return (int64_t)value;
+}
+
 bool btree_list_leaves(struct arena *arena, struct pages *pages, uint32_t root, struct leaves *leaves,
                        struct error *error);
 

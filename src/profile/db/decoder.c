@@ -1,6 +1,7 @@
 /* A table's rows have few distinct record headers, and a header fixes where every value lies. So each header is parsed
  * once into a layout, and a row costs one lookup and then a load, a swap and a shift for each column, with no branch
- * that depends on the data. decode_plainly is the reference, and takes every row that has no layout yet. */
+ * that depends on the data. decode_plainly is the reference, and takes every row that has no layout yet. The walk
+ * that finds the layouts also sees whether the cells lie snugly, which spares the page's check a walk of its own. */
 #include "profile/db/decoder.h"
 
 #include "base/cpu.h"
@@ -17,8 +18,8 @@ struct extraction {
 
 struct layout {
     uint64_t header[KEY_WORDS]; /* padded with zeros */
-    uint32_t record_size;
-    uint32_t size_varint; /* the same, as its one or two bytes read in a little-endian word */
+    uint64_t record_size;
+    uint64_t size_varint; /* the same, as its one or two bytes at the top of the word */
     struct record_field *fields;
     struct extraction extractions[];
 };
@@ -26,6 +27,11 @@ struct layout {
 struct row {
     const uint8_t *record;
     const struct layout *layout;
+};
+
+/* Columns that are extracted together. */
+struct column_list {
+    size_t *items, count;
 };
 
 struct decoder {
@@ -39,9 +45,14 @@ struct decoder {
     struct row *rows;       /* of the page in hand */
     bool *needs_conversion; /* for each column: in some layout it is not an integer wanted as one */
     bool learns;            /* not worth it where texts of all sizes give each row a header of its own */
+    const struct layout *first_layout;
+    struct column_list fixed, moving; /* the columns that lie alike in all layouts, as timestamps do, and the others */
     size_t layout_count;
     const struct layout *layouts[LAYOUTS];
 };
+
+/* What an empty slot holds. No record is like it. */
+static const struct layout NO_LAYOUT = {{UINT64_MAX}, .record_size = UINT32_MAX};
 
 /* Read at 32 - N, this masks the first N bytes. */
 static const uint64_t BYTE_MASKS[8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
@@ -71,25 +82,43 @@ static ALWAYS_INLINE size_t load_key(const uint8_t *header, size_t words, const 
     return mixed * 0x9e3779b97f4a7c15 >> (64 - LAYOUT_BITS);
 }
 
+static ALWAYS_INLINE bool has_key(const struct layout *layout, size_t words, const uint64_t key[KEY_WORDS])
+{
+    return LIKELY(key[0] == layout->header[0]) && LIKELY(words < 2 || key[1] == layout->header[1]) &&
+           LIKELY(words < 3 || key[2] == layout->header[2]);
+}
+
 static ALWAYS_INLINE const struct layout *find_layout(const struct decoder *decoder, const uint8_t *header,
                                                       size_t words, const uint64_t masks[KEY_WORDS])
 {
-    uint64_t key[KEY_WORDS];
-    for (size_t slot = load_key(header, words, masks, key);; slot = (slot + 1) % LAYOUTS) {
-        const struct layout *layout = decoder->layouts[slot];
-        if (UNLIKELY(!layout))
+    uint64_t key[KEY_WORDS] = {0};
+    size_t slot = load_key(header, words, masks, key);
+    while (UNLIKELY(!has_key(decoder->layouts[slot], words, key))) {
+        if (decoder->layouts[slot] == &NO_LAYOUT)
             return NULL;
-        uint64_t differs = 0;
-        for (size_t w = 0; w < words; w++)
-            differs |= key[w] ^ layout->header[w];
-        if (LIKELY(!differs))
-            return layout;
+        slot = (slot + 1) % LAYOUTS;
     }
+    return decoder->layouts[slot];
 }
 
 static bool is_extractable(const struct record_field *field, enum column_type type)
 {
     return !field->serial_type || (type == COLUMN_INT && field->serial_type <= 9 && field->serial_type != 7);
+}
+
+static void sort_out_columns(struct decoder *decoder, const struct layout *layout)
+{
+    decoder->first_layout = decoder->first_layout ? decoder->first_layout : layout;
+    size_t kept = 0;
+    for (size_t i = 0; i < decoder->fixed.count; i++) {
+        size_t c = decoder->fixed.items[i];
+        const struct extraction *how = &layout->extractions[c], *first = &decoder->first_layout->extractions[c];
+        if (!how->constant && how->offset == first->offset && how->shift == first->shift)
+            decoder->fixed.items[kept++] = c;
+        else
+            decoder->moving.items[decoder->moving.count++] = c;
+    }
+    decoder->fixed.count = kept;
 }
 
 static void learn_layout(struct decoder *decoder, const struct record *record)
@@ -102,8 +131,8 @@ static void learn_layout(struct decoder *decoder, const struct record *record)
         return;
     struct layout *layout =
         arena_zalloc(decoder->arena, 1, sizeof *layout + decoder->count * sizeof(struct extraction));
-    uint32_t size = layout->record_size = (uint32_t)record->size;
-    layout->size_varint = size < 0x80 ? size : 0x80 | size >> 7 | (size & 0x7f) << 8;
+    uint64_t size = layout->record_size = record->size;
+    layout->size_varint = size < 0x80 ? size << 56 : (0x80 | size >> 7) << 56 | (size & 0x7f) << 48;
     layout->fields = ARENA_ARRAY(decoder->arena, struct record_field, decoder->count);
     for (size_t c = 0; c < decoder->count; c++) {
         const struct record_field *field = &decoder->located[decoder->columns[c].index];
@@ -117,10 +146,11 @@ static void learn_layout(struct decoder *decoder, const struct record *record)
             layout->extractions[c] = (struct extraction){record_value(NULL, NULL, record->bytes, field, type).i, 0, 63};
     }
     size_t slot = load_key(record->bytes, decoder->key_words, masks, layout->header);
-    while (decoder->layouts[slot])
+    while (decoder->layouts[slot] != &NO_LAYOUT)
         slot = (slot + 1) % LAYOUTS;
     decoder->layouts[slot] = layout;
     decoder->layout_count++;
+    sort_out_columns(decoder, layout);
 }
 
 static union cell value_of(struct decoder *decoder, size_t c, const uint8_t *bytes, const struct record_field *field)
@@ -190,10 +220,12 @@ static void convert_rest(struct decoder *decoder, size_t first, size_t end, unio
     }
 }
 
-/* What the cells of a stretch have in common: how long the two varints before the record are, and its header. */
+/* What the cells of a stretch have in common: how long the two varints before the record are, and its header. The masks
+ * are of a cell's first word, read big-endian. */
 struct shape {
-    size_t size_bytes, prefix_bytes;
-    uint64_t mask, bits; /* of the cell's first word */
+    size_t size_bytes, prefix_bytes, header_size;
+    uint64_t mask, bits; /* once the size is taken out of the word */
+    uint64_t rowid_mask; /* rowids of one length compare as their bytes do */
 };
 
 /* False for a cell that needs the plain way. */
@@ -205,38 +237,49 @@ static ALWAYS_INLINE bool find_shape(const uint8_t *cell, size_t words, struct s
         return false;
     shape->size_bytes = (size_t)__builtin_ctzll(last_bytes) / 8 + 1;
     shape->prefix_bytes = (size_t)__builtin_ctzll(after_size) / 8 + 1;
-    shape->mask = (0x8080808080808080 & ~(UINT64_MAX << 8 * shape->prefix_bytes)) | (uint64_t)0xff
-                                                                                        << 8 * shape->prefix_bytes;
-    shape->bits = word & shape->mask;
-    return shape->size_bytes <= 2 && cell[shape->prefix_bytes] <= 8 * words;
+    shape->header_size = cell[shape->prefix_bytes];
+    uint64_t after_prefix = UINT64_MAX >> 8 * shape->prefix_bytes, after_size_mask = UINT64_MAX >> 8 * shape->size_bytes;
+    shape->rowid_mask = after_size_mask & ~after_prefix;
+    shape->mask = ~(after_prefix >> 8) & ~(shape->rowid_mask & 0x7f7f7f7f7f7f7f7f);
+    shape->bits = __builtin_bswap64(word) & shape->mask & after_size_mask;
+    return shape->size_bytes <= 2 && shape->header_size <= 8 * words;
 }
 
-/* Finds the layouts of the cells from `first` on that have this shape, and returns the first cell that it could not. */
-static ALWAYS_INLINE size_t find_layouts(struct decoder *decoder, const struct btree_page *page, size_t first,
-                                         const struct shape *shape, size_t words)
+/* Finds the layouts of the cells from `first` on, while each has this shape and a greater rowid than the last, and ends
+ * where the last starts. The first must end at `end`. Returns the first cell that is not so. */
+static ALWAYS_INLINE size_t follow_cells(struct decoder *decoder, const struct btree_page *page, size_t first,
+                                         size_t end, struct shape shape, size_t words)
 {
-    const uint8_t *bytes = page->bytes, *pointers = page->pointers, *records = bytes + shape->prefix_bytes;
-    const uint32_t cells_start = page->cells_start, cells_span = page->cells_span;
-    const uint32_t room = decoder->pages->usable_size - (uint32_t)shape->prefix_bytes;
-    const uint64_t shape_mask = shape->mask, shape_bits = shape->bits,
-                   size_mask = shape->size_bytes == 1 ? 0xff : 0xffff;
-    uint64_t header_masks[KEY_WORDS];
-    mask_header(records[read_be16(pointers + 2 * first)], words, header_masks);
+    const uint8_t *bytes = page->bytes, *records = bytes + shape.prefix_bytes, *row_end = bytes + end;
+    uint64_t header_masks[KEY_WORDS], before = 0;
+    mask_header(shape.header_size, words, header_masks);
     struct row *row = decoder->rows + first;
-    for (const uint8_t *pointer = pointers + 2 * first, *end = pointers + 2 * (size_t)page->cell_count; pointer < end;
-         pointer += 2, row++) {
-        uint32_t offset = read_be16(pointer);
-        if (UNLIKELY(offset - cells_start > cells_span))
+    for (const uint8_t *pointer = page->pointers + 2 * first, *last = page->pointers + 2 * (size_t)page->cell_count;
+         pointer < last; pointer += 2, row++) {
+        size_t offset = read_be16(pointer);
+        const uint8_t *cell = bytes + offset, *record = records + offset;
+        if (UNLIKELY(cell >= row_end))
             break;
-        uint64_t word = load_word(bytes + offset);
-        if (UNLIKELY((word & shape_mask) != shape_bits))
+        const struct layout *layout = find_layout(decoder, record, words, header_masks);
+        if (UNLIKELY(!layout || record + layout->record_size != row_end))
             break;
-        const struct layout *layout = find_layout(decoder, records + offset, words, header_masks);
-        if (UNLIKELY(!layout || layout->size_varint != (word & size_mask) || offset + layout->record_size > room))
+        uint64_t word = __builtin_bswap64(load_word(cell)), rowid = word & shape.rowid_mask;
+        if (UNLIKELY(((word ^ layout->size_varint) & shape.mask) != shape.bits || rowid <= before))
             break;
-        *row = (struct row){records + offset, layout};
+        *row = (struct row){record, layout};
+        before = rowid;
+        row_end = cell;
     }
     return (size_t)(row - decoder->rows);
+}
+
+/* A function of its own, so that the loop has all the registers. */
+VECTORISED __attribute__((noinline)) static size_t find_layouts(struct decoder *decoder, const struct btree_page *page,
+                                                                size_t first, size_t end, const struct shape *shape)
+{
+    return decoder->key_words == 1   ? follow_cells(decoder, page, first, end, *shape, 1)
+           : decoder->key_words == 2 ? follow_cells(decoder, page, first, end, *shape, 2)
+                                     : follow_cells(decoder, page, first, end, *shape, KEY_WORDS);
 }
 
 static ALWAYS_INLINE void extract_rowids(const struct row *rows, size_t first, size_t end, size_t size, int64_t *rowids)
@@ -248,62 +291,93 @@ static ALWAYS_INLINE void extract_rowids(const struct row *rows, size_t first, s
     }
 }
 
-static ALWAYS_INLINE int64_t extract(struct row row, size_t c)
+static ALWAYS_INLINE int64_t extract(struct row row, const struct extraction *how)
 {
-    const struct extraction *how = &row.layout->extractions[c];
-    return ((int64_t)__builtin_bswap64(load_word(row.record + how->offset)) >> how->shift) | how->constant;
+    return (int64_t)__builtin_bswap64(load_word(row.record + how->offset)) >> how->shift;
 }
 
-/* Up to three columns from `c` on, which is as many as the registers hold. */
-static ALWAYS_INLINE void extract_columns(const struct row *rows, size_t first, size_t end, union cell *const *outputs,
-                                          size_t c, size_t count)
+/* One column or two. */
+static ALWAYS_INLINE void extract_fixed(const struct decoder *decoder, size_t first, size_t end,
+                                        union cell *const *outputs, const size_t *columns, size_t count)
 {
-    union cell *one = outputs[c], *two = outputs[c + (count > 1)], *three = outputs[c + count - 1];
+    const struct row *rows = decoder->rows;
+    const struct extraction *hows = decoder->first_layout->extractions;
+    const struct extraction how_one = hows[columns[0]], how_two = hows[columns[count - 1]];
+    union cell *one = outputs[columns[0]], *two = outputs[columns[count - 1]];
+#pragma GCC unroll 4
     for (size_t cell = first; cell < end; cell++) {
         struct row row = rows[cell];
-        one[cell].i = extract(row, c);
+        one[cell].i = extract(row, &how_one);
         if (count > 1)
-            two[cell].i = extract(row, c + 1);
-        if (count > 2)
-            three[cell].i = extract(row, c + 2);
+            two[cell].i = extract(row, &how_two);
     }
 }
 
-/* Decodes cells from `first` on until one is unusual, and returns its number. Short loops, each over many rows, let
- * the CPU work on several rows at once. */
-VECTORISED static size_t decode_quickly(struct decoder *decoder, const struct btree_page *page, size_t first,
-                                        union cell *const *outputs, int64_t *rowids)
+/* One column or two. */
+static ALWAYS_INLINE void extract_moving(const struct decoder *decoder, size_t first, size_t end,
+                                         union cell *const *outputs, const size_t *columns, size_t count)
 {
-    size_t end = first, words = decoder->key_words, c = 0;
-    for (struct shape shape; end < page->cell_count;) {
-        size_t start = end, offset = read_be16(page->pointers + 2 * start);
-        if (offset - page->cells_start > page->cells_span || !find_shape(page->bytes + offset, words, &shape))
-            break;
-        end = words == 1   ? find_layouts(decoder, page, start, &shape, 1)
-              : words == 2 ? find_layouts(decoder, page, start, &shape, 2)
-                           : find_layouts(decoder, page, start, &shape, KEY_WORDS);
-        if (end == start)
-            break;
-        if (rowids)
-            extract_rowids(decoder->rows, start, end, shape.prefix_bytes - shape.size_bytes, rowids);
+    const struct row *rows = decoder->rows;
+    const size_t c_one = columns[0], c_two = columns[count - 1];
+    union cell *one = outputs[c_one], *two = outputs[c_two];
+#pragma GCC unroll 2
+    for (size_t cell = first; cell < end; cell++) {
+        struct row row = rows[cell];
+        const struct extraction *hows = row.layout->extractions;
+        one[cell].i = extract(row, &hows[c_one]) | hows[c_one].constant;
+        if (count > 1)
+            two[cell].i = extract(row, &hows[c_two]) | hows[c_two].constant;
     }
-    for (; c + 3 <= decoder->count; c += 3)
-        extract_columns(decoder->rows, first, end, outputs, c, 3);
-    if (c + 2 == decoder->count)
-        extract_columns(decoder->rows, first, end, outputs, c, 2);
-    else if (c + 1 == decoder->count)
-        extract_columns(decoder->rows, first, end, outputs, c, 1);
-    convert_rest(decoder, first, end, outputs);
-    return end;
+}
+
+/* Short loops, each over many rows, let the CPU work on several rows at once. */
+VECTORISED static void extract_columns(const struct decoder *decoder, size_t first, size_t end,
+                                       union cell *const *outputs)
+{
+    const struct column_list fixed = decoder->fixed, moving = decoder->moving;
+    for (size_t i = 0; i + 2 <= fixed.count; i += 2)
+        extract_fixed(decoder, first, end, outputs, fixed.items + i, 2);
+    if (fixed.count % 2)
+        extract_fixed(decoder, first, end, outputs, fixed.items + fixed.count - 1, 1);
+    for (size_t i = 0; i + 2 <= moving.count; i += 2)
+        extract_moving(decoder, first, end, outputs, moving.items + i, 2);
+    if (moving.count % 2)
+        extract_moving(decoder, first, end, outputs, moving.items + moving.count - 1, 1);
+}
+
+/* Decodes cells from `first` on until one is unusual, and returns its number. Clears `is_snug` unless they were one
+ * stretch from the end of the page on. */
+VECTORISED static size_t decode_quickly(struct decoder *decoder, const struct btree_page *page, size_t first,
+                                        union cell *const *outputs, int64_t *rowids, bool *is_snug)
+{
+    size_t next = first, usable_size = decoder->pages->usable_size;
+    for (struct shape shape; next < page->cell_count;) {
+        size_t start = next, offset = read_be16(page->pointers + 2 * start);
+        const uint8_t *cell = page->bytes + offset;
+        if (offset - page->cells_start > page->cells_span || !find_shape(cell, decoder->key_words, &shape))
+            break;
+        size_t end = offset + shape.prefix_bytes + (shape.size_bytes == 1 ? cell[0] : (cell[0] & 0x7f) << 7 | cell[1]);
+        if (end > usable_size || (next = find_layouts(decoder, page, start, end, &shape)) == start)
+            break;
+        *is_snug &= !start && end == usable_size;
+        if (rowids)
+            extract_rowids(decoder->rows, start, next, shape.prefix_bytes - shape.size_bytes, rowids);
+    }
+    extract_columns(decoder, first, next, outputs);
+    convert_rest(decoder, first, next, outputs);
+    return next;
 }
 
 bool decoder_decode(struct decoder *decoder, const struct btree_page *page, union cell *const *outputs, int64_t *rowids,
-                    struct error *error)
+                    bool *is_snug, struct error *error)
 {
+    *is_snug = true;
     for (size_t cell = 0; cell < page->cell_count; cell++) {
-        if (decoder->layout_count)
-            cell = decode_quickly(decoder, page, cell, outputs, rowids);
-        if (cell < page->cell_count && !decode_plainly(decoder, page, cell, outputs, rowids, error))
+        if (decoder->layout_count &&
+            (cell = decode_quickly(decoder, page, cell, outputs, rowids, is_snug)) == page->cell_count)
+            break;
+        *is_snug = false;
+        if (!decode_plainly(decoder, page, cell, outputs, rowids, error))
             return false;
     }
     return true;
@@ -319,9 +393,14 @@ struct decoder *decoder_create(struct arena *arena, struct pages *pages, size_t 
     decoder->count = count;
     decoder->rows = ARENA_ARRAY(arena, struct row, pages->size / 6);
     decoder->needs_conversion = ARENA_ZEROS(arena, bool, count);
+    decoder->fixed = (struct column_list){ARENA_ARRAY(arena, size_t, count), count};
+    decoder->moving.items = ARENA_ARRAY(arena, size_t, count);
+    for (size_t slot = 0; slot < LAYOUTS; slot++)
+        decoder->layouts[slot] = &NO_LAYOUT;
     size_t header_size = 1 + table_width;
     decoder->learns = true;
     for (size_t c = 0; c < count; c++) {
+        decoder->fixed.items[c] = c;
         decoder->learns &= !columns[c].is_unique || columns[c].type != COLUMN_TEXT;
         decoder->located_count = MAX_OF(decoder->located_count, columns[c].index + 1);
         header_size += columns[c].type >= COLUMN_TEXT; /* over 57 bytes, a text's serial type takes two */

@@ -34,15 +34,6 @@ struct lookup *lookup_open(struct arena *arena, struct pages *pages, uint32_t ro
     return lookup;
 }
 
-/* Of a leaf that has been checked. */
-static int64_t rowid_at(const struct btree_page *page, size_t cell)
-{
-    const uint8_t *at = page->bytes + read_be16(page->pointers + 2 * cell);
-    uint64_t value;
-    varint_read(at + varint_read(at, &value), &value);
-    return (int64_t)value;
-}
-
 static bool keep_leaf(void *context, const struct btree_page *page, struct error *error)
 {
     (void)error;
@@ -70,9 +61,9 @@ static bool prepare_leaf(struct lookup *lookup, size_t index, struct error *erro
 {
     struct leaf *leaf = &lookup->leaves[index];
     if ((!leaf->page.bytes && !read_leaf(lookup, index, error)) ||
-        !leaf_check(lookup->pages, &leaf->page, &lookup->list, index, error))
+        !leaf_check(lookup->pages, &leaf->page, false, &lookup->list, index, error))
         return false;
-    leaf->first_rowid = leaf->page.cell_count ? rowid_at(&leaf->page, 0) : 0;
+    leaf->first_rowid = leaf->page.cell_count ? leaf_rowid(&leaf->page, 0) : 0;
     leaf->texts = ARENA_ZEROS(lookup->arena, const struct text *, leaf->page.cell_count);
     return true;
 }
@@ -90,7 +81,7 @@ static size_t find_cell(const struct leaf *leaf, int64_t rowid)
 {
     size_t low = 0, high = leaf->page.cell_count, guess = (uint64_t)rowid - (uint64_t)leaf->first_rowid;
     for (size_t cell = guess < high ? guess : high / 2; low < high; cell = low + (high - low) / 2) {
-        int64_t found = rowid_at(&leaf->page, cell);
+        int64_t found = leaf_rowid(&leaf->page, cell);
         if (found == rowid)
             return cell;
         if (found < rowid)

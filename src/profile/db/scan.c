@@ -82,8 +82,7 @@ static bool scan_page(void *context, const struct btree_page *page, struct error
 {
     struct stretch *stretch = context;
     struct table *table = stretch->table;
-    if (!leaf_check(stretch->pages, page, stretch->all_leaves, stretch->first_leaf + stretch->leaves_done, error))
-        return false;
+    size_t leaf = stretch->first_leaf + stretch->leaves_done;
     if (stretch->sink && table->row_count + page->cell_count > BATCH_ROWS) {
         if (!stretch->sink->take(stretch->sink, table, error))
             return false;
@@ -98,7 +97,9 @@ static bool scan_page(void *context, const struct btree_page *page, struct error
     for (size_t f = 0; f < table->column_count; f++)
         if (!stretch->plans[f].value)
             stretch->outputs[stretch->plans[f].direct] = table->columns[f].cells + first;
-    if (!decoder_decode(stretch->decoder, page, stretch->outputs, stretch->rowids, error))
+    bool is_snug;
+    if (!decoder_decode(stretch->decoder, page, stretch->outputs, stretch->rowids, &is_snug, error) ||
+        !leaf_check(stretch->pages, page, is_snug, stretch->all_leaves, leaf, error))
         return false;
     for (size_t f = 0; f < table->column_count && count; f++) {
         const struct plan *plan = &stretch->plans[f];

@@ -115,10 +115,9 @@ static ALWAYS_INLINE size_t follow_stretch(const struct btree_page *page, size_t
     return cell;
 }
 
-/* Each cell ends where the one before it starts, with a greater rowid, and nothing is free between them. */
-static bool is_plainly_sound(const struct pages *pages, const struct btree_page *page)
+/* Each cell ends where the one before it starts, with a greater rowid. */
+static bool lies_snugly(const struct pages *pages, const struct btree_page *page)
 {
-    const uint8_t *header = header_of(page, true);
     uint32_t end = pages->usable_size, longest = pages->usable_size - 35;
     uint64_t rowid, previous = 0;
     for (size_t cell = 0, next; cell < page->cell_count; cell = next) {
@@ -135,7 +134,15 @@ static bool is_plainly_sound(const struct pages *pages, const struct btree_page 
             return false;
         varint_read(page->bytes + end + size_bytes, &previous);
     }
-    return end >= page->cells_start && end == read_be16(header + AT_CONTENT_START) &&
+    return true;
+}
+
+/* Of a page whose cells lie snugly. */
+static bool has_only_cells(const struct pages *pages, const struct btree_page *page)
+{
+    const uint8_t *header = header_of(page, true);
+    uint32_t start = page->cell_count ? cell_offset(page, page->cell_count - 1) : pages->usable_size;
+    return start >= page->cells_start && start == read_be16(header + AT_CONTENT_START) &&
            !read_be16(header + AT_FIRST_FREE) && !header[AT_FRAGMENTS];
 }
 
@@ -144,16 +151,15 @@ bool interior_check(const struct pages *pages, const struct btree_page *page, st
     return check_fully(pages, page, false, error);
 }
 
-bool leaf_check(const struct pages *pages, const struct btree_page *page, const struct leaves *all, size_t index,
+bool leaf_check(const struct pages *pages, const struct btree_page *page, bool is_snug, const struct leaves *all, size_t index,
                 struct error *error)
 {
-    if (!is_plainly_sound(pages, page) && !check_fully(pages, page, true, error))
+    bool is_plain = (is_snug || lies_snugly(pages, page)) && has_only_cells(pages, page);
+    if (!is_plain && !check_fully(pages, page, true, error))
         return false;
     if (!page->cell_count)
         return true;
-    int64_t first, last;
-    parse_cell(pages, page->bytes + cell_offset(page, 0), true, &first);
-    parse_cell(pages, page->bytes + cell_offset(page, page->cell_count - 1), true, &last);
+    int64_t first = leaf_rowid(page, 0), last = leaf_rowid(page, page->cell_count - 1);
     /* This also catches a page that is linked twice, or into the wrong place. */
     if (last > all->last_rowids[index] || (index && first <= all->last_rowids[index - 1]))
         return page_damaged(error, page->number, "its rows are out of order");

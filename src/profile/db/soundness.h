@@ -5,6 +5,8 @@
 #include "profile/db/btree.h"
 
 bool interior_check(const struct pages *pages, const struct btree_page *page, struct error *error);
-/* `page` is the leaf at `index` of all the table's leaves. Its rowids must also lie where its parents say. */
-bool leaf_check(const struct pages *pages, const struct btree_page *page, const struct leaves *all, size_t index,
+/* `page` is the leaf at `index` of all the table's leaves. Its rowids must also lie where its parents say.
+ * `is_snug` says that the caller has seen each cell, whole and with a greater rowid, end where the one before starts,
+ * and the first at the end of the page. */
+bool leaf_check(const struct pages *pages, const struct btree_page *page, bool is_snug, const struct leaves *all, size_t index,
                 struct error *error);
