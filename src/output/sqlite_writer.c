@@ -38,20 +38,24 @@ static void close_writer(void *writer)
     sqlite3_close(((struct sqlite_writer *)writer)->db);
 }
 
+bool sqlite_writer_resume(struct sqlite_writer *writer, struct error *error)
+{
+    if (sqlite3_open_v2(writer->path, &writer->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
+                        "unix-none"))
+        return sqlite_writer_error(writer, error);
+    return sqlite_writer_exec(writer, error,
+                              "PRAGMA page_size=16384; "
+                              "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; "
+                              "PRAGMA secure_delete=OFF; PRAGMA trusted_schema=OFF; BEGIN");
+}
+
 struct sqlite_writer *sqlite_writer_open(struct arena *arena, const char *path, const char *shown_path,
                                          struct error *error)
 {
     struct sqlite_writer *writer = ARENA_NEW(arena, struct sqlite_writer);
-    *writer = (struct sqlite_writer){arena, NULL, shown_path};
+    *writer = (struct sqlite_writer){arena, NULL, shown_path, arena_strdup(arena, path)};
     arena_defer(arena, close_writer, writer);
-    bool ok = !sqlite3_open_v2(path, &writer->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-                               "unix-none") ||
-              sqlite_writer_error(writer, error);
-    ok = ok && sqlite_writer_exec(writer, error,
-                                  "PRAGMA page_size=16384; "
-                                  "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; "
-                                  "PRAGMA secure_delete=OFF; PRAGMA trusted_schema=OFF; BEGIN");
-    return ok ? writer : NULL;
+    return sqlite_writer_resume(writer, error) ? writer : NULL;
 }
 
 bool sqlite_writer_exec(struct sqlite_writer *writer, struct error *error, const char *format, ...)
@@ -140,12 +144,16 @@ bool sqlite_writer_insert(struct sqlite_writer *writer, const char *name, const 
     return ok;
 }
 
-bool sqlite_writer_finish(struct sqlite_writer *writer, struct error *error)
+bool sqlite_writer_pause(struct sqlite_writer *writer, struct error *error)
 {
-    const char *path = arena_strdup(writer->arena, sqlite3_db_filename(writer->db, "main"));
     if (!sqlite_writer_exec(writer, error, "COMMIT"))
         return false;
     sqlite3_close(writer->db);
     writer->db = NULL;
-    return file_sync(path, error);
+    return true;
+}
+
+bool sqlite_writer_finish(struct sqlite_writer *writer, struct error *error)
+{
+    return sqlite_writer_pause(writer, error) && file_sync(writer->path, error);
 }

@@ -9,6 +9,7 @@ struct sqlite_writer {
     struct arena *arena;
     sqlite3 *db;
     const char *shown_path; /* for messages: the name that the file will have */
+    const char *path;
 };
 
 /* Opens or creates the file. It is closed with the arena, if sqlite_writer_finish has not done that. */
@@ -22,6 +23,9 @@ bool sqlite_writer_create(struct sqlite_writer *writer, const char *name, const 
 /* The table's columns must be those of `name`, in order. */
 bool sqlite_writer_insert(struct sqlite_writer *writer, const char *name, const struct table *table,
                           struct error *error);
+/* Commits and closes, so that other code may change the file; and opens it again. */
+bool sqlite_writer_pause(struct sqlite_writer *writer, struct error *error);
+bool sqlite_writer_resume(struct sqlite_writer *writer, struct error *error);
 /* Commits, closes and syncs. */
 bool sqlite_writer_finish(struct sqlite_writer *writer, struct error *error);
 /* Fails with libsqlite3's last message, and the system's where that says more. */

@@ -1,7 +1,7 @@
 /* msprof_*.db. Its tables are written one after another, each once its rows are decoded. */
 #include "base/names.h"
 #include "output/export/writers.h"
-#include "output/sqlite_pages.h"
+#include "output/pages/writer.h"
 #include "profile/raw/tables.h"
 
 static enum page_column stored_as(enum raw_type type)

@@ -1,18 +1,11 @@
 /* Writing a new SQLite file page by page, for rows that come in the order of their rowids. libsqlite3 finds each row's
- * place in a b-tree, and takes several times as long. See https://www.sqlite.org/fileformat2.html. */
+ * place in a b-tree, and takes several times as long. */
 #pragma once
 
-#include "base/table.h"
+#include "output/pages/index_tree.h"
+#include "output/pages/table_tree.h"
 
 struct page_writer;
-
-enum page_column {
-    PAGE_INT,
-    PAGE_NUMERIC, /* a double, which is stored as an integer if it is one */
-    PAGE_TEXT,
-    PAGE_ROWID /* the INTEGER PRIMARY KEY, whose values must ascend from 0 or more */
-};
-enum { MOST_PAGE_COLUMNS = 24, MOST_INDEXED = 2 };
 
 /* Creates the file, which is closed with the arena if page_writer_finish has not done that. NULL on failure. */
 struct page_writer *page_writer_open(struct arena *arena, const char *path, struct error *error);

@@ -1,5 +1,5 @@
 /* What the page writer writes, libsqlite3 must find sound, and read back the same. */
-#include "output/sqlite_pages.h"
+#include "output/pages/writer.h"
 
 #include <sqlite3.h>
 
