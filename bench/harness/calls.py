@@ -1,16 +1,18 @@
 """A run's system calls on its input, through strace, and the bare program that only repeats them."""
 
+import os
 import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from .process import BenchError, Command
 from .setup import Analysis, Setup
 
-_PREAD = re.compile(r'pread64\(\d+<((?:\\x..)+)>, ""\.*, \d+, (\d+)\) += (\d+)')
+_CALL = re.compile(r'(pread64|pwrite64)\(\d+<((?:\\x..)+)>, ""\.*, \d+, (\d+)\) += (\d+)')
 _ATTEMPTS = 3
 
 
@@ -50,23 +52,37 @@ def bare_of(setup: Setup, pristine: Path, analysis: Callable[[Sequence[str]], An
     plain = analysis(flags)
     start_ns = time.time_ns()
     needed = plain.report()["stats"]["read_bytes"]
-    made = (path.stat() for path in plain.folder.rglob("*") if path.is_file() and path.name != "log.txt")
-    written_bytes = sum(status.st_size for status in made if status.st_mtime_ns >= start_ns - 10_000_000)
-    # Tracing can make the storage look slow, and the tool then reads more than it needs.
+    made = {path: path.stat() for path in plain.folder.rglob("*") if path.is_file() and path.name != "log.txt"}
+    written_bytes = sum(
+        status.st_size
+        for path, status in made.items()
+        if status.st_mtime_ns >= start_ns - 10_000_000 and not _original(pristine, plain, path)
+    )
+    # Tracing can make the storage look slow, and the tool then reads more than it needs. It is quickest on one CPU.
     for _ in range(_ATTEMPTS):
-        run = traced(analysis(flags), "--trace=pread64", "--decode-fds=path", "--string-limit=0", "-xx")
+        run = traced(analysis(flags), "--trace=pread64,pwrite64", "--decode-fds=path", "--string-limit=0", "-xx")
+        run = replace(run, arguments=["taskset", "--cpu-list", str(min(os.sched_getaffinity(0))), *run.arguments])
         if run.report()["stats"]["read_bytes"] <= needed * 1.02:
             return _replaying(setup, pristine, run, written_bytes)
     raise BenchError("under strace the tool read more than it does alone")
 
 
+def _original(pristine: Path, run: Analysis, path: Path) -> Path | None:
+    """None for a file that the run made."""
+    path, profiles = path.resolve(), run.profiles.resolve()
+    original = pristine / path.relative_to(profiles) if path.is_relative_to(profiles) else None
+    return original if original and original.exists() else None
+
+
 def _replaying(setup: Setup, pristine: Path, run: Analysis, written_bytes: int) -> Bare:
+    """Of a profile that the run edits, only the bytes that it writes count."""
     reads: dict[Path, list[tuple[int, int]]] = defaultdict(list)
-    for match in filter(None, map(_PREAD.match, calls_of(run))):
-        path = Path(bytes.fromhex(match[1].replace("\\x", "")).decode())
-        if path.is_relative_to(run.profiles.resolve()):
-            reads[pristine / path.relative_to(run.profiles.resolve())].append((int(match[2]), int(match[3])))
-    reads = {path: spans for path, spans in reads.items() if path.exists()}  # not the files that the run made
+    original_of = cache(lambda name: _original(pristine, run, Path(bytes.fromhex(name.replace("\\x", "")).decode())))
+    for match in filter(None, map(_CALL.match, calls_of(run))):
+        if (path := original_of(match[2])) and match[1] == "pread64":
+            reads[path].append((int(match[3]), int(match[4])))
+        elif path:
+            written_bytes += int(match[4])
     if not reads:
         raise BenchError("strace saw no read of the profiles")
     listing = setup.scratch / "reads.txt"

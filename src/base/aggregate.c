@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/convert.h"
+#include "base/cpu.h"
 #include "base/names.h"
 #include "base/select.h"
 
@@ -125,21 +126,32 @@ static void add_median(const struct aggregation *a)
 
 enum choice { LEAST, GREATEST, FIRST, LAST };
 
+static ALWAYS_INLINE bool is_less(enum column_type type, union cell a, union cell b)
+{
+    return type == COLUMN_INT ? a.i < b.i : type == COLUMN_REAL ? a.r < b.r : text_compare(a.t, b.t) < 0;
+}
+
+static ALWAYS_INLINE void choose_among(const struct groups *groups, const union cell *cells, enum column_type type,
+                                       enum choice choice, uint32_t *chosen)
+{
+    for (uint32_t row = 0; row < groups->row_count; row++) {
+        uint32_t *best = &chosen[groups->of_row[row]];
+        if (!cell_is_null(type, cells[row]) &&
+            (*best == NO_ROW || choice == LAST || (choice == LEAST && is_less(type, cells[row], cells[*best])) ||
+             (choice == GREATEST && is_less(type, cells[*best], cells[row]))))
+            *best = row;
+    }
+}
+
 static uint32_t *choose_rows(const struct aggregation *a, enum choice choice)
 {
-    const struct column *input = a->input;
     uint32_t *chosen = memset(ARENA_ARRAY(a->arena, uint32_t, a->groups->count), 0xff, a->groups->count * 4);
-    for (uint32_t row = 0; row < a->groups->row_count; row++) {
-        uint32_t *best = &chosen[a->groups->of_row[row]];
-        if (cell_is_null(input->type, input->cells[row]))
-            continue;
-        if (*best == NO_ROW || choice == LAST) {
-            *best = row;
-        } else if (choice != FIRST) {
-            int order = cell_compare(input->type, input->cells[row], input->cells[*best]);
-            *best = (choice == LEAST ? order < 0 : order > 0) ? row : *best;
-        }
-    }
+    if (a->input->type == COLUMN_INT)
+        choose_among(a->groups, a->input->cells, COLUMN_INT, choice, chosen);
+    else if (a->input->type == COLUMN_REAL)
+        choose_among(a->groups, a->input->cells, COLUMN_REAL, choice, chosen);
+    else
+        choose_among(a->groups, a->input->cells, COLUMN_TEXT, choice, chosen);
     return chosen;
 }
 

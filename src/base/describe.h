@@ -7,7 +7,7 @@
  * Null values are skipped, and a group of nothing else has a Count and sums of 0 and nulls elsewhere. */
 #pragma once
 
-#include "base/table.h"
+#include "base/bins.h"
 
 #define DESCRIBED "Count, MeanNs, StdNs, MinNs, Q1Ns, MedianNs, Q3Ns, MaxNs, SumNs"
 
@@ -19,8 +19,5 @@ struct table *table_describe_with_runs(struct arena *arena, const struct table *
 /* Describes the values in the column `run`, as if they had been in one table. */
 struct table *table_describe_runs(struct arena *arena, const struct table *table, const char *keys);
 
-/* The same for a table that comes in one or more batches. It keeps four bytes of most rows, and none of the batches. */
-struct describer;
-struct describer *describer_create(struct arena *arena, const char *keys, const char *value);
-void describer_add(struct describer *describer, struct arena *scratch, const struct table *batch);
-struct table *describer_finish(struct describer *describer, bool with_runs);
+/* The same for a table that came in batches, on several threads if it was long. */
+struct table *bins_describe(struct arena *arena, const struct bins *bins, bool with_runs, size_t threads);

@@ -11,10 +11,10 @@ struct sides {
     size_t left_count, right_count;
 };
 
-/* Each left row's first match, and each right row's next with the same key. */
+/* Each left row's first match; and, if `wants_all`, each right row's next with the same key. */
 struct matches {
     uint32_t *first, *next;
-    bool has_repeats;
+    bool wants_all, has_repeats;
 };
 
 static struct sides find_sides(struct arena *arena, const struct table *left, const struct table *right, const char *on)
@@ -119,9 +119,10 @@ static bool match_dense(struct arena *arena, const struct sides *sides, struct m
     if (span.count > 8 * (left_count + right_count))
         return false;
     uint32_t *heads = no_rows(arena, span.count), *first = matches->first;
-    if (!ascends)
+    bool chains = !ascends && matches->wants_all;
+    if (chains)
         matches->has_repeats = chain_rows(right, right_count, span, heads, matches->next);
-    for (size_t row = 0; ascends && row < right_count; row++)
+    for (size_t row = chains ? 0 : right_count; row--;)
         if ((uint64_t)right[row] - span.least < span.count)
             heads[(uint64_t)right[row] - span.least] = (uint32_t)row;
     for (size_t row = 0; row < left_count; row++) {
@@ -139,26 +140,47 @@ static bool has_null_key(struct keys keys, size_t row)
     return false;
 }
 
+/* The right rows that have to be indexed, ascending: where the left side is short, only those whose hash may be its. */
+static uint32_t *list_candidates(struct arena *arena, const struct sides *sides, const uint32_t *left_hashes,
+                                 const uint32_t *right_hashes, size_t *count)
+{
+    enum { FLAGS = 1 << 15 };
+    bool sifts = sides->left_count < FLAGS / 8 && sides->right_count > MAX_OF(4 * sides->left_count, (size_t)FLAGS / 8);
+    bool *is_wanted = ARENA_ZEROS(arena, bool, sifts ? FLAGS : 0);
+    for (size_t row = 0; sifts && row < sides->left_count; row++)
+        is_wanted[left_hashes[row] % FLAGS] = true;
+    uint32_t *rows = ARENA_ARRAY(arena, uint32_t, sides->right_count);
+    size_t found = 0;
+    for (uint32_t row = 0; row < sides->right_count; row++)
+        if ((!sifts || is_wanted[right_hashes[row] % FLAGS]) && !has_null_key(sides->right, row))
+            rows[found++] = row;
+    *count = found;
+    return rows;
+}
+
 static void match_hashed(struct arena *arena, const struct sides *sides, struct matches *matches)
 {
+    uint32_t *right_hashes = ARENA_ARRAY(arena, uint32_t, sides->right_count);
+    keys_hash_rows(sides->left, 0, sides->left_count, matches->first);
+    keys_hash_rows(sides->right, 0, sides->right_count, right_hashes);
+    size_t count;
+    const uint32_t *rows = list_candidates(arena, sides, matches->first, right_hashes, &count);
     /* Probing an empty slot is the cheapest way to miss, so a small table is kept sparse. */
     size_t mask = sides->left_count > 4096 ? 4095 : 63;
-    while (mask < 2 * sides->right_count)
+    while (mask < 2 * count)
         mask = 2 * mask + 1;
     uint32_t *heads = no_rows(arena, mask + 1), *hashes = ARENA_ARRAY(arena, uint32_t, mask + 1);
-    for (size_t row = sides->right_count; row--;) {
-        if (has_null_key(sides->right, row))
-            continue;
-        uint32_t hash = keys_hash(sides->right, row);
+    while (count--) {
+        uint32_t row = rows[count], hash = right_hashes[row];
         size_t at = hash & mask;
         while (heads[at] != NO_ROW && !(hashes[at] == hash && keys_equal(sides->right, row, sides->right, heads[at])))
             at = (at + 1) & mask;
         matches->has_repeats |= heads[at] != NO_ROW;
-        matches->next[row] = heads[at];
-        heads[at] = (uint32_t)row;
+        if (matches->wants_all)
+            matches->next[row] = heads[at];
+        heads[at] = row;
         hashes[at] = hash;
     }
-    keys_hash_rows(sides->left, 0, sides->left_count, matches->first);
     for (size_t row = 0; row < sides->left_count; row++) {
         uint32_t hash = matches->first[row];
         size_t at = hash & mask;
@@ -168,10 +190,10 @@ static void match_hashed(struct arena *arena, const struct sides *sides, struct 
     }
 }
 
-static struct matches find_matches(struct arena *arena, const struct sides *sides)
+static struct matches find_matches(struct arena *arena, const struct sides *sides, bool wants_all)
 {
     struct matches matches = {ARENA_ARRAY(arena, uint32_t, sides->left_count),
-                              ARENA_ARRAY(arena, uint32_t, sides->right_count), false};
+                              ARENA_ARRAY(arena, uint32_t, wants_all ? sides->right_count : 0), wants_all};
     struct arena_mark mark = arena_mark(arena);
     if (!match_dense(arena, sides, &matches))
         match_hashed(arena, sides, &matches);
@@ -182,7 +204,7 @@ static struct matches find_matches(struct arena *arena, const struct sides *side
 uint32_t *table_lookup(struct arena *arena, const struct table *left, const struct table *right, const char *on)
 {
     struct sides sides = find_sides(arena, left, right, on);
-    return find_matches(arena, &sides).first;
+    return find_matches(arena, &sides, false).first;
 }
 
 /* Lists the joined rows where the lists are given, and returns their number. */
@@ -227,8 +249,9 @@ struct table *table_join(struct arena *arena, const struct table *left, const st
                          enum join_kind kind)
 {
     struct sides sides = find_sides(arena, left, right, on);
-    struct matches matches = find_matches(arena, &sides);
-    if (kind == JOIN_SEMI || kind == JOIN_ANTI) {
+    bool only_filters = kind == JOIN_SEMI || kind == JOIN_ANTI;
+    struct matches matches = find_matches(arena, &sides, !only_filters);
+    if (only_filters) {
         bool *keep = ARENA_ARRAY(arena, bool, left->row_count);
         for (size_t row = 0, count = left->row_count; row < count; row++)
             keep[row] = (matches.first[row] != NO_ROW) == (kind == JOIN_SEMI);

@@ -1,5 +1,6 @@
 #include "base/keys.h"
 
+#include "base/cpu.h"
 #include "base/names.h"
 
 struct keys keys_find(struct arena *arena, const struct table *table, const char *names)
@@ -11,15 +12,31 @@ struct keys keys_find(struct arena *arena, const struct table *table, const char
     return (struct keys){columns, list.count};
 }
 
+static ALWAYS_INLINE void mix_column(uint64_t *restrict mixed, const union cell *cells, size_t count,
+                                     enum column_type type)
+{
+    for (size_t i = 0; i < count; i++)
+        mixed[i] = keys_mix(mixed[i], type, cells[i]);
+}
+
+/* A column at a time, so that no loop tests a type. */
 void keys_hash_rows(struct keys keys, size_t first, size_t count, uint32_t *hashes)
 {
-    /* The usual key, on its own, so that the compiler drops the loop over columns and the tests of their types. */
-    if (keys.count == 1 && keys.columns[0]->type == COLUMN_TEXT) {
-        const struct column column = {.type = COLUMN_TEXT, .cells = keys.columns[0]->cells}, *only = &column;
-        for (size_t i = 0; i < count; i++)
-            hashes[i] = keys_hash((struct keys){&only, 1}, first + i);
-        return;
+    enum { CHUNK = 256 };
+    for (size_t done = 0; done < count; done += CHUNK) {
+        size_t size = MIN_OF(count - done, (size_t)CHUNK);
+        uint64_t mixed[CHUNK];
+        memset(mixed, 0, size * sizeof *mixed);
+        for (size_t k = 0; k < keys.count; k++) {
+            const union cell *cells = keys.columns[k]->cells + first + done;
+            if (keys.columns[k]->type == COLUMN_INT)
+                mix_column(mixed, cells, size, COLUMN_INT);
+            else if (keys.columns[k]->type == COLUMN_REAL)
+                mix_column(mixed, cells, size, COLUMN_REAL);
+            else
+                mix_column(mixed, cells, size, COLUMN_TEXT);
+        }
+        for (size_t i = 0; i < size; i++)
+            hashes[done + i] = keys_finish(mixed[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        hashes[i] = keys_hash(keys, first + i);
 }

@@ -10,21 +10,28 @@ struct keys {
 
 struct keys keys_find(struct arena *arena, const struct table *table, const char *names);
 
+static inline uint64_t keys_mix(uint64_t hash, enum column_type type, union cell cell)
+{
+    if (type >= COLUMN_TEXT)
+        cell.i = cell.t ? cell.t->hash : 0;
+    else if (type == COLUMN_REAL && (isnan(cell.r) || cell.r == 0))
+        cell.i = 0;
+    hash = (hash ^ (uint64_t)cell.i) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
+static inline uint32_t keys_finish(uint64_t hash)
+{
+    return (uint32_t)((hash * 0xd6e8feb86659fd93) >> 32);
+}
+
 /* Depends on the values alone, so it is the same in every process. It decides a row's partition in a partial. */
 static inline uint32_t keys_hash(struct keys keys, size_t row)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < keys.count; i++) {
-        const struct column *column = keys.columns[i];
-        union cell cell = column->cells[row];
-        if (column->type >= COLUMN_TEXT)
-            cell.i = cell.t ? cell.t->hash : 0;
-        else if (column->type == COLUMN_REAL && (isnan(cell.r) || cell.r == 0))
-            cell.i = 0;
-        hash = (hash ^ (uint64_t)cell.i) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    }
-    return (uint32_t)((hash * 0xd6e8feb86659fd93) >> 32);
+    for (size_t i = 0; i < keys.count; i++)
+        hash = keys_mix(hash, keys.columns[i]->type, keys.columns[i]->cells[row]);
+    return keys_finish(hash);
 }
 
 /* The same for `count` rows from `first` on. */

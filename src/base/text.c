@@ -125,3 +125,36 @@ const struct text *text_intern(struct text_pool *pool, const char *chars, size_t
         pool_grow(pool);
     return text;
 }
+
+static uint64_t load(const char *at, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, at, size);
+    return word;
+}
+
+/* The last eight bytes; of fewer, a word that with the size tells them all. */
+static inline uint64_t ending_of(const char *chars, size_t size)
+{
+    if (size >= 8)
+        return load(chars + size - 8, 8);
+    if (size >= 4)
+        return load(chars, 4) << 32 | load(chars + size - 4, 4);
+    return size ? load(chars, 1) << 16 | load(chars + size / 2, 1) << 8 | load(chars + size - 1, 1) : 0;
+}
+
+const struct text *text_intern_recent(struct text_pool *pool, struct recent_texts *recent, const char *chars,
+                                      size_t size)
+{
+    uint64_t ending = ending_of(chars, size);
+    const struct text **slot = &recent->items[(ending + size) * 0x9e3779b97f4a7c15 >> (64 - RECENT_TEXT_BITS)];
+    const struct text *text = *slot;
+    if (text && text->size == size) {
+        uint64_t differs = ending ^ ending_of(text->chars, size);
+        for (size_t at = 0; at + 8 < size; at += 8)
+            differs |= load(chars + at, 8) ^ load(text->chars + at, 8);
+        if (!differs)
+            return text;
+    }
+    return *slot = text_intern(pool, chars, size);
+}

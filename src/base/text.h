@@ -44,3 +44,12 @@ bool text_contains(const struct text *text, const char *part);
 struct text_pool;
 struct text_pool *text_pool_create(struct arena *arena);
 const struct text *text_intern(struct text_pool *pool, const char *chars, size_t size);
+
+/* The texts that one column had lately. It starts as zeros. */
+enum { RECENT_TEXT_BITS = 7 };
+struct recent_texts {
+    const struct text *items[1 << RECENT_TEXT_BITS];
+};
+/* As text_intern, and several times as fast where a column has few texts, or runs of equal ones. */
+const struct text *text_intern_recent(struct text_pool *pool, struct recent_texts *recent, const char *chars,
+                                      size_t size);

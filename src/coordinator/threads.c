@@ -19,6 +19,8 @@ struct batch {
     struct workplace *workplaces; /* for each thread */
     atomic_bool failed;
     struct error *error; /* the first failure's */
+    size_t threads;
+    double total_bytes;
 };
 
 struct delivery {
@@ -38,7 +40,11 @@ static void run_shard(void *context, size_t index, size_t thread)
     struct error error;
     if (batch->failed)
         return;
-    if (interrupt_check(&error) && shard_run(batch->wave, &batch->shards[index], &batch->workplaces[thread], deliver,
+    /* A rank that is most of the work may use most of the threads. */
+    struct workplace workplace = batch->workplaces[thread];
+    double share = (double)batch->shards[index].location->size_bytes / batch->total_bytes;
+    workplace.threads = MAX_OF(workplace.threads, (size_t)lround(share * (double)batch->threads));
+    if (interrupt_check(&error) && shard_run(batch->wave, &batch->shards[index], &workplace, deliver,
                                              &(struct delivery){batch->receiver, index}, &error))
         batch->receiver->finish(batch->receiver, index, NULL);
     else if (!atomic_exchange(&batch->failed, true))
@@ -58,7 +64,10 @@ static bool run(struct executor *executor, const struct wave *wave, const struct
     size_t at_once = MIN_OF(resources->threads, most);
     struct arena *owner = arena_create();
     struct arena *arena = overflowing_arena(owner, resources->scratch_folder, resources->memory_bytes);
-    struct batch batch = {wave, shards, receiver, ARENA_ARRAY(arena, struct workplace, most), false, error};
+    struct batch batch = {wave,  shards, receiver,           ARENA_ARRAY(arena, struct workplace, most),
+                          false, error,  resources->threads, 1};
+    for (size_t i = 0; i < count; i++)
+        batch.total_bytes += (double)shards[i].location->size_bytes;
     struct cache *cache = cache_open(arena, resources, wave);
     for (size_t i = 0; i < most; i++)
         batch.workplaces[i] = (struct workplace){arena_child(arena), resources->threads / at_once,

@@ -26,7 +26,7 @@ void reading_note(struct reading *reading, const char *format, ...) PRINTF_LIKE(
 bool reading_goes_on(const struct reading *reading, struct error *error);
 
 /* Takes a table's rows a batch at a time, while they are still in the CPU's cache. The batch's cells are written over
- * after the call, though its texts last. */
+ * after the call, though its texts last. Calls come one at a time, in the order of the rows, on any thread. */
 struct table;
 struct batch_sink {
     bool (*take)(struct batch_sink *sink, struct table *batch, struct error *error);

@@ -102,18 +102,19 @@ static const struct table *write_buckets(struct wire *wire, const struct table *
     struct arena *arena = wire->buffer.arena;
     struct keys keys = keys_find(arena, table, key);
     size_t count = table->row_count;
-    uint8_t *buckets = ARENA_ARRAY(arena, uint8_t, count);
-    uint32_t starts[BUCKETS + 1] = {0}, *rows = ARENA_ARRAY(arena, uint32_t, count);
+    uint32_t *hashes = ARENA_ARRAY(arena, uint32_t, count), *rows = ARENA_ARRAY(arena, uint32_t, count);
+    uint32_t starts[BUCKETS + 1] = {0};
+    keys_hash_rows(keys, 0, count, hashes);
     for (size_t row = 0; row < count; row++)
-        starts[(buckets[row] = (uint8_t)(keys_hash(keys, row) >> 24)) + 1]++;
-    for (size_t bucket = 1; bucket < BUCKETS; bucket++)
-        starts[bucket] += starts[bucket - 1];
+        starts[(hashes[row] >> 24) + 1]++;
     char *sorted = wire_binary(wire, count);
-    for (uint32_t row = 0; row < count; row++) {
-        uint32_t place = starts[buckets[row]]++;
-        rows[place] = row;
-        sorted[place] = (char)buckets[row];
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++) {
+        if (starts[bucket + 1])
+            memset(sorted + starts[bucket], (int)bucket, starts[bucket + 1]);
+        starts[bucket + 1] += starts[bucket];
     }
+    for (uint32_t row = 0; row < count; row++)
+        rows[starts[hashes[row] >> 24]++] = row;
     return table_take(arena, table, rows, count);
 }
 

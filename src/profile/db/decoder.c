@@ -41,6 +41,7 @@ struct decoder {
     size_t count, key_words, located_count;
     struct record_field *located;
     struct text_pool *pool;
+    struct recent_texts **recent; /* for each column whose texts are interned, and else NULL */
     struct buffer spare;
     struct row *rows;       /* of the page in hand */
     bool *needs_conversion; /* for each column: in some layout it is not an integer wanted as one */
@@ -103,7 +104,8 @@ static ALWAYS_INLINE const struct layout *find_layout(const struct decoder *deco
 
 static bool is_extractable(const struct record_field *field, enum column_type type)
 {
-    return !field->serial_type || (type == COLUMN_INT && field->serial_type <= 9 && field->serial_type != 7);
+    return !field->serial_type ||
+           (type == COLUMN_INT && field->serial_type <= SERIAL_ONE && field->serial_type != SERIAL_REAL);
 }
 
 static void sort_out_columns(struct decoder *decoder, const struct layout *layout)
@@ -138,12 +140,13 @@ static void learn_layout(struct decoder *decoder, const struct record *record)
         const struct record_field *field = &decoder->located[decoder->columns[c].index];
         enum column_type type = decoder->columns[c].type;
         layout->fields[c] = *field;
-        if (!is_extractable(field, type))
-            decoder->needs_conversion[c] = true;
-        else if (field->size)
-            layout->extractions[c] = (struct extraction){0, (uint32_t)field->offset, 64 - 8 * (uint32_t)field->size};
+        decoder->needs_conversion[c] |= !is_extractable(field, type);
+        if (field->serial_type == SERIAL_NULL)
+            layout->extractions[c] = (struct extraction){cell_null(type).i, 0, 63};
+        else if (field->serial_type >= SERIAL_ZERO)
+            layout->extractions[c] = (struct extraction){field->serial_type == SERIAL_ONE, 0, 63};
         else
-            layout->extractions[c] = (struct extraction){record_value(NULL, NULL, record->bytes, field, type).i, 0, 63};
+            layout->extractions[c] = (struct extraction){0, (uint32_t)field->offset, 64 - 8 * (uint32_t)field->size};
     }
     size_t slot = load_key(record->bytes, decoder->key_words, masks, layout->header);
     while (decoder->layouts[slot] != &NO_LAYOUT)
@@ -197,26 +200,55 @@ static ALWAYS_INLINE bool parse_timestamp(const char *chars, struct era *era, in
     return true;
 }
 
-/* The values that are not integers wanted as such. */
+/* These three finish a column that was extracted as if it held integers. */
+static void convert_ints(struct decoder *decoder, size_t c, size_t first, size_t end, union cell *output)
+{
+    struct era era = {load_word("00000000"), 0};
+    for (size_t cell = first; cell < end; cell++) {
+        const struct row row = decoder->rows[cell];
+        const struct record_field *field = &row.layout->fields[c];
+        if (field->size == 19 && parse_timestamp((const char *)row.record + field->offset, &era, &output[cell].i))
+            continue;
+        if (!is_extractable(field, COLUMN_INT))
+            output[cell] = value_of(decoder, c, row.record, field);
+    }
+}
+
+static void convert_reals(struct decoder *decoder, size_t c, size_t first, size_t end, union cell *output)
+{
+    for (size_t cell = first; cell < end; cell++) {
+        const struct row row = decoder->rows[cell];
+        const struct record_field *field = &row.layout->fields[c];
+        union cell stored = output[cell], whole = {.r = (double)stored.i};
+        int64_t is_real = -(int64_t)(field->serial_type == SERIAL_REAL); /* a branch would be a coin's toss */
+        output[cell].i = (stored.i & is_real) | (whole.i & ~is_real);
+        if (UNLIKELY(field->serial_type - 1 >= SERIAL_ONE || stored.i == NULL_INT || isnan(output[cell].r)))
+            output[cell] = value_of(decoder, c, row.record, field);
+    }
+}
+
+static void convert_texts(struct decoder *decoder, size_t c, size_t first, size_t end, union cell *output)
+{
+    struct recent_texts *recent = decoder->recent[c];
+    for (size_t cell = first; cell < end; cell++) {
+        const struct row row = decoder->rows[cell];
+        const struct record_field *field = &row.layout->fields[c];
+        const char *chars = (const char *)row.record + field->offset;
+        if (recent && field->serial_type >= SERIAL_BYTES)
+            output[cell].t = text_intern_recent(decoder->pool, recent, chars, field->size);
+        else
+            output[cell] = value_of(decoder, c, row.record, field);
+    }
+}
+
 static void convert_rest(struct decoder *decoder, size_t first, size_t end, union cell *const *outputs)
 {
-    const struct row *rows = decoder->rows;
     for (size_t c = 0; c < decoder->count; c++) {
         enum column_type type = decoder->columns[c].type;
-        union cell *output = outputs[c];
-        struct era era = {load_word("00000000"), 0};
-        for (size_t cell = decoder->needs_conversion[c] ? first : end; cell < end; cell++) {
-            const struct row row = rows[cell];
-            const struct record_field *field = &row.layout->fields[c];
-            const char *chars = (const char *)row.record + field->offset;
-            if (field->size == 19 && type == COLUMN_INT && parse_timestamp(chars, &era, &output[cell].i))
-                continue;
-            union cell real = {.i = (int64_t)__builtin_bswap64(load_word(chars))};
-            if (field->serial_type == 7 && type == COLUMN_REAL && !isnan(real.r))
-                output[cell] = real;
-            else if (!is_extractable(field, type))
-                output[cell] = value_of(decoder, c, row.record, field);
-        }
+        if (decoder->needs_conversion[c])
+            (type == COLUMN_INT    ? convert_ints
+             : type == COLUMN_REAL ? convert_reals
+                                   : convert_texts)(decoder, c, first, end, outputs[c]);
     }
 }
 
@@ -238,7 +270,8 @@ static ALWAYS_INLINE bool find_shape(const uint8_t *cell, size_t words, struct s
     shape->size_bytes = (size_t)__builtin_ctzll(last_bytes) / 8 + 1;
     shape->prefix_bytes = (size_t)__builtin_ctzll(after_size) / 8 + 1;
     shape->header_size = cell[shape->prefix_bytes];
-    uint64_t after_prefix = UINT64_MAX >> 8 * shape->prefix_bytes, after_size_mask = UINT64_MAX >> 8 * shape->size_bytes;
+    uint64_t after_prefix = UINT64_MAX >> 8 * shape->prefix_bytes,
+             after_size_mask = UINT64_MAX >> 8 * shape->size_bytes;
     shape->rowid_mask = after_size_mask & ~after_prefix;
     shape->mask = ~(after_prefix >> 8) & ~(shape->rowid_mask & 0x7f7f7f7f7f7f7f7f);
     shape->bits = __builtin_bswap64(word) & shape->mask & after_size_mask;
@@ -282,13 +315,23 @@ VECTORISED __attribute__((noinline)) static size_t find_layouts(struct decoder *
                                      : follow_cells(decoder, page, first, end, *shape, KEY_WORDS);
 }
 
+static ALWAYS_INLINE int64_t rowid_of(struct row row, size_t size)
+{
+    uint64_t bits = __builtin_bswap64(load_word(row.record - size)) >> (64 - 8 * size);
+    bits = (bits & 0x007f007f007f) | (bits & 0x7f007f007f00) >> 1;
+    return (int64_t)((bits & 0x3fff) | (bits & 0x3fff0000) >> 2 | (bits & 0x3fff00000000) >> 4);
+}
+
+/* They ascend, so the first and the last tell whether there is a gap. */
 static ALWAYS_INLINE void extract_rowids(const struct row *rows, size_t first, size_t end, size_t size, int64_t *rowids)
 {
-    for (size_t cell = first; cell < end; cell++) {
-        uint64_t bits = __builtin_bswap64(load_word(rows[cell].record - size)) >> (64 - 8 * size);
-        bits = (bits & 0x007f007f007f) | (bits & 0x7f007f007f00) >> 1;
-        rowids[cell] = (int64_t)((bits & 0x3fff) | (bits & 0x3fff0000) >> 2 | (bits & 0x3fff00000000) >> 4);
-    }
+    int64_t shift = rowid_of(rows[first], size) - (int64_t)first;
+    if (rowid_of(rows[end - 1], size) == shift + (int64_t)end - 1)
+        for (size_t cell = first; cell < end; cell++)
+            rowids[cell] = shift + (int64_t)cell;
+    else
+        for (size_t cell = first; cell < end; cell++)
+            rowids[cell] = rowid_of(rows[cell], size);
 }
 
 static ALWAYS_INLINE int64_t extract(struct row row, const struct extraction *how)
@@ -393,6 +436,7 @@ struct decoder *decoder_create(struct arena *arena, struct pages *pages, size_t 
     decoder->count = count;
     decoder->rows = ARENA_ARRAY(arena, struct row, pages->size / 6);
     decoder->needs_conversion = ARENA_ZEROS(arena, bool, count);
+    decoder->recent = ARENA_ZEROS(arena, struct recent_texts *, count);
     decoder->fixed = (struct column_list){ARENA_ARRAY(arena, size_t, count), count};
     decoder->moving.items = ARENA_ARRAY(arena, size_t, count);
     for (size_t slot = 0; slot < LAYOUTS; slot++)
@@ -404,8 +448,10 @@ struct decoder *decoder_create(struct arena *arena, struct pages *pages, size_t 
         decoder->learns &= !columns[c].is_unique || columns[c].type != COLUMN_TEXT;
         decoder->located_count = MAX_OF(decoder->located_count, columns[c].index + 1);
         header_size += columns[c].type >= COLUMN_TEXT; /* over 57 bytes, a text's serial type takes two */
-        if (columns[c].type == COLUMN_TEXT && !columns[c].is_unique && !decoder->pool)
-            decoder->pool = text_pool_create(arena);
+        if (columns[c].type == COLUMN_TEXT && !columns[c].is_unique) {
+            decoder->pool = decoder->pool ? decoder->pool : text_pool_create(arena);
+            decoder->recent[c] = ARENA_NEW(arena, struct recent_texts);
+        }
     }
     decoder->key_words = MIN_OF((header_size + 7) / 8, (size_t)KEY_WORDS);
     decoder->located = ARENA_ARRAY(arena, struct record_field, decoder->located_count);

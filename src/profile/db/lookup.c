@@ -92,6 +92,19 @@ static size_t find_cell(const struct leaf *leaf, int64_t rowid)
     return leaf->page.cell_count;
 }
 
+/* The usual row, of a leaf that has been checked: a null for the id, and a text of up to 57 bytes. NULL for another. */
+static const struct text *short_text(const struct lookup *lookup, const struct btree_page *page, size_t cell)
+{
+    const uint8_t *start = page->bytes + read_be16(page->pointers + 2 * cell);
+    uint64_t rowid;
+    const uint8_t *record = start + 1 + varint_read(start + 1, &rowid);
+    size_t size = (size_t)*start - 3;
+    if (lookup->column != 1 || size > 57 || record[0] != 3 || record[1] != SERIAL_NULL ||
+        record[2] != SERIAL_BYTES + 2 * size + 1)
+        return NULL;
+    return text_new(lookup->arena, (const char *)record + 3, size);
+}
+
 bool lookup_text(struct lookup *lookup, int64_t rowid, const struct text **text, struct error *error)
 {
     size_t index = leaf_of(lookup, rowid);
@@ -99,7 +112,8 @@ bool lookup_text(struct lookup *lookup, int64_t rowid, const struct text **text,
     if (!leaf->texts && !prepare_leaf(lookup, index, error))
         return false;
     size_t cell = find_cell(leaf, rowid);
-    if (cell < leaf->page.cell_count && !leaf->texts[cell]) {
+    if (cell < leaf->page.cell_count && !leaf->texts[cell] &&
+        !(leaf->texts[cell] = short_text(lookup, &leaf->page, cell))) {
         struct record record;
         if (!record_of_cell(lookup->pages, &leaf->page, cell, &lookup->spare, &record, error))
             return false;

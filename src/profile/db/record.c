@@ -2,8 +2,6 @@
 
 #include "base/convert.h"
 
-enum { SERIAL_NULL = 0, SERIAL_REAL = 7, SERIAL_ZERO = 8, SERIAL_ONE = 9, SERIAL_BYTES = 12 };
-
 size_t record_local_size(size_t usable, uint64_t payload)
 {
     size_t most = usable - 35, least = (usable - 12) * 32 / 255 - 23;

@@ -5,6 +5,8 @@
 #include "base/table.h"
 #include "profile/db/btree.h"
 
+enum { SERIAL_NULL = 0, SERIAL_REAL = 7, SERIAL_ZERO = 8, SERIAL_ONE = 9, SERIAL_BYTES = 12 };
+
 /* A row's record, whole, with PAGE_SLACK readable bytes after it. */
 struct record {
     const uint8_t *bytes;

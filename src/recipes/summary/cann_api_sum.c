@@ -36,18 +36,19 @@ static double sum_of(const int64_t *values, size_t count)
     return (double)sum;
 }
 
-static void add_calls(void *describer, struct arena *scratch, const struct table *calls)
+static void add_calls(void *bins, struct arena *scratch, const struct table *calls)
 {
-    describer_add(describer, scratch, calls);
+    bins_add(bins, scratch, calls);
 }
 
 static bool map(struct mapper *mapper)
 {
     struct arena *arena = mapper->arena;
-    struct describer *describer = describer_create(arena, "name", "durationNs");
-    if (!map_batches(mapper, &CALLS, add_calls, describer))
+    struct bins *bins = bins_create(arena, "name", "durationNs");
+    if (!map_batches(mapper, &CALLS, add_calls, bins))
         return false;
-    struct table *stats = table_between(arena, describer_finish(describer, true), "Count", 1, INT64_MAX);
+    struct table *stats = bins_describe(arena, bins, true, mapper->reading->threads);
+    stats = table_between(arena, stats, "Count", 1, INT64_MAX);
     round_columns(stats, round_like_sqlite, 1);
     const int64_t *totals = table_ints(stats, "total");
     double *ratios = table_add_reals(stats, "durationRatio"), whole = sum_of(totals, stats->row_count);

@@ -60,7 +60,9 @@ static bool map(struct mapper *mapper)
     const struct table *kernels = table_join(arena, map_read(mapper, &KERNELS), tasks, "globalTaskId", JOIN_INNER);
 
     /* The kernels are sorted once, by name. */
-    struct table *names = table_drop_nulls(arena, table_describe_with_runs(arena, kernels, NAME, "durationNs"), TYPE);
+    struct bins *bins = bins_create(arena, NAME, "durationNs");
+    bins_add(bins, arena, kernels);
+    struct table *names = table_drop_nulls(arena, bins_describe(arena, bins, true, mapper->reading->threads), TYPE);
     if (!mapper->devices.is_piece)
         return emit_rank(mapper, names, names);
     map_emit(mapper, "runs", table_select(arena, names, NAME ", run"));

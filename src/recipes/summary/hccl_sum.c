@@ -4,9 +4,12 @@
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "base/tails.h"
 #include "recipes/group_id.h"
 #include "recipes/recipe.h"
 #include "recipes/standout.h"
+
+#define NAME "stem, tail" /* OpName: see base/tails.h */
 
 static const struct flag FLAGS[] = {
     {"top_num", FLAG_INT, "N", "15", "How many of the costliest operators to list", .least = 1},
@@ -47,8 +50,9 @@ static bool emit_rank(struct mapper *mapper, struct table *operators)
     map_emit(mapper, "total", table_aggregate(arena, types, "Rank", "SumNs=sum(SumNs)"));
     map_emit_keyed(mapper, "types", table_select(arena, types, "OpType, run"), "OpType");
 
-    const struct table *named = table_select(arena, operators, "OpName, GroupName, durationNs, Rank");
-    map_emit_keyed(mapper, "operators", table_drop_nulls(arena, named, "OpName, durationNs"), "OpName");
+    struct table *named = table_drop_nulls(arena, operators, "OpName, durationNs");
+    tails_split(named, "OpName");
+    map_emit_keyed(mapper, "operators", table_select(arena, named, NAME ", GroupName, durationNs, Rank"), NAME);
     const struct table *members = table_distinct(arena, table_select(arena, operators, "GroupName, Rank"), "GroupName");
     map_emit(mapper, "members", table_drop_nulls(arena, members, "GroupName"));
     return true;
@@ -74,12 +78,17 @@ static struct table *describe_types(struct arena *arena, const struct table *typ
     return table_select(arena, table_describe_runs(arena, types, "OpType"), "OpType, " DESCRIBED);
 }
 
-/* The names of the `count` groups with the longest mean. */
+/* The names of the `count` groups with the longest mean. `rest` are the keys that follow the name. */
 static struct table *longest(struct arena *arena, const struct groups *groups, const struct table *operators,
-                             const char *keys, size_t count)
+                             const char *rest, size_t count)
 {
-    const struct table *means = groups_aggregate(arena, groups, operators, keys, "MeanNs=mean(durationNs)");
-    return table_top(arena, means, arena_printf(arena, "-MeanNs, %s", keys), count);
+    struct table *means =
+        groups_aggregate(arena, groups, operators, arena_printf(arena, NAME "%s", rest), "MeanNs=mean(durationNs)");
+    /* Whole names break ties, and are made only for those who come near. */
+    means = table_join(arena, means, table_top(arena, means, "-MeanNs", count), "MeanNs", JOIN_SEMI);
+    tails_join(means, "OpName");
+    return table_select(arena, table_top(arena, means, arena_printf(arena, "-MeanNs, OpName%s", rest), count),
+                        NAME ", OpName");
 }
 
 static bool any_name_collides(const struct groups *names, const struct text **group_names)
@@ -95,14 +104,14 @@ static bool any_name_collides(const struct groups *names, const struct text **gr
 static struct table *keep_candidates(struct arena *arena, const struct table *operators, const void *top_num)
 {
     size_t count = *(const size_t *)top_num;
-    struct groups groups = groups_find(arena, operators, "OpName");
-    const struct table *names = longest(arena, &groups, operators, "OpName", count);
+    struct groups groups = groups_find(arena, operators, NAME);
+    const struct table *names = longest(arena, &groups, operators, "", count);
     if (any_name_collides(&groups, table_texts(operators, "GroupName"))) {
-        groups = groups_find(arena, operators, "OpName, GroupName");
-        const struct table *both[] = {names, longest(arena, &groups, operators, "OpName, GroupName", count)};
-        names = table_concat(arena, both, COUNT_OF(both));
+        groups = groups_find(arena, operators, NAME ", GroupName");
+        const struct table *both[] = {names, longest(arena, &groups, operators, ", GroupName", count)};
+        names = table_distinct(arena, table_concat(arena, both, COUNT_OF(both)), NAME);
     }
-    return table_join(arena, operators, names, "OpName", JOIN_SEMI);
+    return table_join(arena, operators, names, NAME, JOIN_INNER);
 }
 
 static struct table *describe_longest(struct arena *arena, const struct table *operators, const char *keys,
@@ -162,7 +171,7 @@ static bool reduce(struct reducer *reducer)
 const struct recipe hccl_sum_recipe = {
     .name = "hccl_sum",
     .question = "Which collectives cost the most, and on which ranks?",
-    .version = 1,
+    .version = 2,
     .folder = "HcclSum",
     .flags = FLAGS,
     .results = {&ALL_RANKS, &PER_RANK, &TOP_NAMES, &TOP_COLLECTIVES, &GROUPS},

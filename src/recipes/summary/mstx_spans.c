@@ -4,6 +4,7 @@
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "recipes/spans.h"
 
 enum { EVENT_RANGE = 2, EVENT_MARK = 3 };
 static const int64_t NO_CONNECTION = 4294967295;
@@ -24,15 +25,14 @@ static struct table *name_by_nesting(struct arena *arena, struct table *ranges)
     const uint32_t *order = table_order(arena, ranges, "startNs, -endNs");
     const int64_t *starts = table_ints(ranges, "startNs"), *ends = table_ints(ranges, "endNs");
     const struct text **messages = table_texts(ranges, "message"), **paths = table_add_texts(ranges, "message");
-    uint32_t *open = ARENA_ARRAY(arena, uint32_t, ranges->row_count);
-    for (size_t i = 0, depth = 0; i < ranges->row_count; i++) {
-        uint32_t row = order[i];
-        while (depth && ends[open[depth - 1]] < ends[row])
-            depth--;
-        const struct text *outer = depth && depth + 1 < DEEPEST ? paths[open[depth - 1]] : NULL;
+    const uint32_t *parents = spans_parents(arena, ranges, NULL, order);
+    uint32_t *depths = ARENA_ARRAY(arena, uint32_t, ranges->row_count);
+    for (size_t i = 0; i < ranges->row_count; i++) {
+        uint32_t row = order[i], parent = parents[row];
+        depths[row] = parent == NO_ROW ? 1 : depths[parent] + 1;
+        const struct text *outer = parent != NO_ROW && depths[row] < DEEPEST ? paths[parent] : NULL;
         bool is_nested = *text_chars(outer) && *text_chars(messages[row]);
         paths[row] = is_nested ? text_printf(arena, "%s::%s", outer->chars, messages[row]->chars) : messages[row];
-        open[depth++] = row;
     }
     for (size_t i = ranges->row_count; i-- > 1;)
         if (starts[order[i - 1]] == starts[order[i]] && ends[order[i - 1]] == ends[order[i]] && paths[order[i]])

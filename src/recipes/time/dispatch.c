@@ -1,6 +1,7 @@
 #include "recipes/time/dispatch.h"
 
 #include "base/cpu.h"
+#include "base/group.h"
 #include "base/join.h"
 #include "base/select.h"
 
@@ -15,9 +16,10 @@ bool dispatch_read(struct mapper *mapper, struct dispatch *dispatch)
            (dispatch->operators = map_read(mapper, &DISPATCH_OPERATORS));
 }
 
-/* A left join of few rows with many. One pass over the many, against a flag for the low digits of each key that is
- * wanted, leaves almost none of them to be indexed. */
-static struct table *join_few(struct arena *arena, const struct table *few, const struct table *many, const char *key)
+/* The rows of `many` that share a key with `few`, and almost no others: one pass, against a flag for the low digits of
+ * each key that is wanted. */
+static const struct table *narrow(struct arena *arena, const struct table *many, const struct table *few,
+                                  const char *key)
 {
     enum { SLOTS = 1 << 15 };
     bool *is_wanted = ARENA_ZEROS(arena, bool, SLOTS);
@@ -26,18 +28,28 @@ static struct table *join_few(struct arena *arena, const struct table *few, cons
         is_wanted[(uint64_t)wanted[row] % SLOTS] |= wanted[row] != NULL_INT;
     uint32_t *rows = NULL;
     size_t count = 0;
-    for (uint32_t row = 0, end = few->row_count ? (uint32_t)many->row_count : 0; row < end; row++)
+#pragma GCC unroll 4
+    for (size_t row = 0, end = few->row_count ? many->row_count : 0; row < end; row++)
         if (UNLIKELY(is_wanted[(uint64_t)keys[row] % SLOTS]))
-            ARENA_PUSH(arena, rows, count, row);
-    return table_join(arena, few, table_take(arena, many, rows, count), key, JOIN_LEFT);
+            ARENA_PUSH(arena, rows, count, (uint32_t)row);
+    return table_take(arena, many, rows, count);
+}
+
+struct dispatch dispatch_narrow(struct arena *arena, const struct dispatch *dispatch, const struct table *events)
+{
+    const struct table *links = narrow(arena, dispatch->links, events, "connectionId");
+    return (struct dispatch){.calls = narrow(arena, dispatch->calls, events, "connectionId"),
+                             .links = links,
+                             .operators = narrow(arena, dispatch->operators, links, "link")};
 }
 
 struct table *dispatch_join(struct arena *arena, const struct dispatch *dispatch, const struct table *events)
 {
     static const char *const TIMES[] = {"callStartNs", "callEndNs", "operatorEndNs"};
-    struct table *joined = join_few(arena, events, dispatch->calls, "connectionId");
-    joined = join_few(arena, joined, dispatch->links, "connectionId");
-    joined = join_few(arena, joined, dispatch->operators, "link");
+    struct dispatch near = dispatch_narrow(arena, dispatch, events);
+    struct table *joined = table_join(arena, events, near.calls, "connectionId", JOIN_LEFT);
+    joined = table_join(arena, joined, near.links, "connectionId", JOIN_LEFT);
+    joined = table_join(arena, joined, near.operators, "link", JOIN_LEFT);
     /* Leaving out stray times keeps every difference, and the difference of two, within 64 bits. */
     for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
         int64_t *times = table_ints(joined, TIMES[i]);
@@ -63,8 +75,10 @@ struct dispatch_holes dispatch_find_holes(struct arena *arena, const struct disp
     for (size_t row = 0; row < events->row_count; row++)
         keep[row] = call[row] == NO_ROW;
     const struct table *uncalled = table_filter(arena, events, keep);
+    struct dispatch without_calls = {table_slice(arena, dispatch->calls, 0, 0), dispatch->links, dispatch->operators};
+    uncalled = table_distinct(arena, uncalled, "connectionId");
     struct dispatch_holes holes = {uncalled->row_count > 0,
-                                   has_null(dispatch_join(arena, dispatch, uncalled), "operatorEndNs")};
+                                   has_null(dispatch_join(arena, &without_calls, uncalled), "operatorEndNs")};
     /* That usually settles it. If not, the rest have calls, whose ids are dense and so quick to join. */
     if (!holes.in_operators) {
         for (size_t row = 0; row < events->row_count; row++)

@@ -11,6 +11,8 @@ struct dispatch {
 };
 
 bool dispatch_read(struct mapper *mapper, struct dispatch *dispatch);
+/* A small part, with all that joining these events needs. */
+struct dispatch dispatch_narrow(struct arena *arena, const struct dispatch *dispatch, const struct table *events);
 /* `events`, which have a `connectionId`, with `callStartNs`, `callEndNs` and `operatorEndNs`; these are null where
  * unknown. As in SQL, an event is repeated if several operators claim it. */
 struct table *dispatch_join(struct arena *arena, const struct dispatch *dispatch, const struct table *events);

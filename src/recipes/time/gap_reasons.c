@@ -17,7 +17,7 @@ struct neighbours {
 
 static struct neighbours find_neighbours(struct arena *arena, const struct table *gaps, const struct table *tasks)
 {
-    size_t count = gaps->row_count, inside_count = 0;
+    size_t count = gaps->row_count, inside_count = 0, passed = 0;
     const int64_t *gap_starts = table_ints(gaps, "startNs"), *gap_ends = table_ints(gaps, "endNs");
     const int64_t *starts = table_ints(tasks, "startNs"), *ends = table_ints(tasks, "endNs");
     /* Stretch i lies before gap i. Each keeps its own latest and earliest task, and passes them on if need be. */
@@ -25,7 +25,9 @@ static struct neighbours find_neighbours(struct arena *arena, const struct table
     uint32_t *earliest = arena_copy(arena, latest, count + 1, sizeof *latest);
     uint32_t *inside = ARENA_ARRAY(arena, uint32_t, tasks->row_count);
     for (uint32_t row = 0; row < tasks->row_count; row++) {
-        size_t passed = ints_count_at_most(gap_ends, count, starts[row]), begun = passed;
+        if ((passed && starts[row] < gap_ends[passed - 1]) || (passed < count && starts[row] >= gap_ends[passed]))
+            passed = ints_count_at_most(gap_ends, count, starts[row]);
+        size_t begun = passed;
         while (begun < count && gap_starts[begun] < ends[row])
             begun++;
         uint32_t last = latest[begun], first = earliest[passed];
@@ -111,13 +113,13 @@ static struct launch launch_at(const struct table *launches, size_t row, struct 
                            call_time(table_ints(launches, "callEndNs")[row], holes)};
 }
 
-/* A row for each of `rows`: of several operators, the last or the first. */
-static struct table *launches_of(struct arena *arena, const struct table *tasks, const uint32_t *rows, size_t count,
-                                 const struct dispatch *dispatch, const char *choice)
+/* A row for each task: of several operators, the last or the first. */
+static struct table *launches_of(struct arena *arena, const struct table *tasks, const struct dispatch *dispatch,
+                                 const char *choice)
 {
-    struct table *chosen = table_take(arena, table_select(arena, tasks, "connectionId"), rows, count);
+    struct table *chosen = table_select(arena, tasks, NULL);
     int64_t *numbers = table_add_ints(chosen, "gap");
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < chosen->row_count; i++)
         numbers[i] = (int64_t)i;
     return table_aggregate(
         arena, dispatch_join(arena, dispatch, chosen), "gap",
@@ -147,15 +149,19 @@ void gap_reasons_add(struct arena *arena, struct table *gaps, const struct table
            *cann_us = table_add_reals(gaps, "cannIdleTime(us)");
     const struct text **reasons = table_add_texts(gaps, "reason");
     struct neighbours near = find_neighbours(arena, gaps, tasks);
-    struct table **busy = table_split(arena, dispatch_join(arena, dispatch, near.inside), "gap", &busy_count);
+    const struct table *ids = table_select(arena, tasks, "connectionId");
+    const struct table *wanted[] = {table_take(arena, ids, near.before, count),
+                                    table_take(arena, ids, near.after, count), near.inside};
+    struct dispatch few = dispatch_narrow(arena, dispatch, table_concat(arena, wanted, COUNT_OF(wanted)));
+    struct table **busy = table_split(arena, dispatch_join(arena, &few, near.inside), "gap", &busy_count);
     for (size_t i = 0; i < busy_count; i++) {
         int64_t gap = table_ints(busy[i], "gap")[0];
         reasons[gap] = describe_tasks(
             arena, busy[i], (struct interval){table_ints(gaps, "startNs")[gap], table_ints(gaps, "endNs")[gap]});
     }
     struct dispatch_holes holes = dispatch_find_holes(arena, dispatch, tasks);
-    const struct table *befores = launches_of(arena, tasks, near.before, count, dispatch, "last");
-    const struct table *afters = launches_of(arena, tasks, near.after, count, dispatch, "first");
+    const struct table *befores = launches_of(arena, wanted[0], &few, "last");
+    const struct table *afters = launches_of(arena, wanted[1], &few, "first");
     for (size_t gap = 0; gap < count; gap++) {
         struct launch before = launch_at(befores, gap, holes), after = launch_at(afters, gap, holes);
         if (reasons[gap])

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/describe.h"
+#include "base/group.h"
 #include "base/intervals.h"
 #include "base/run.h"
 #include "base/select.h"
@@ -43,6 +44,52 @@ static void sort_ints_agrees_with_qsort(void **state)
         sort_ints(*state, values, count);
         assert_memory_equal(values, expected, count * sizeof *values);
     }
+}
+
+static struct table *keyed_values(struct arena *arena, uint64_t *seed, size_t count, uint64_t spread, uint64_t kind)
+{
+    struct table *table = table_with_rows(arena, "values", count);
+    int64_t *values = random_values(arena, seed, count, kind);
+    table_add_column(table, "v", COLUMN_INT, (union cell *)values);
+    int64_t *numbers = table_add_ints(table, "n");
+    const struct text **names = table_add_texts(table, "t");
+    const struct text *choices[] = {NULL, text_of(arena, "a"), text_of(arena, "a"), text_of(arena, "b")};
+    for (size_t row = 0; row < count; row++) {
+        values[row] = random_below(seed, 50) ? values[row] : NULL_INT;
+        numbers[row] = (int64_t)random_below(seed, spread);
+        names[row] = choices[random_below(seed, COUNT_OF(choices))];
+    }
+    return table;
+}
+
+static void each_bin_has_the_values_of_its_key(void **state)
+{
+    static const char *const KEYS[] = {NULL, "n", "t, n", "n, t, n", "t, t, t, n", "t, t, t, t, n"};
+    for (uint64_t round = 0; round < 42; round++, arena_reset(*state)) {
+        uint64_t seed = round;
+        const char *keys = KEYS[round % COUNT_OF(KEYS)];
+        const struct table *table = keyed_values(*state, &seed, 6000, round % 4 ? 3 : 900, round);
+        struct bins *bins = bins_create(*state, keys, "v");
+        for (size_t first = 0, size; first < table->row_count; first += size)
+            bins_add(bins, *state, table_slice(*state, table, first, size = random_below(&seed, 2500)));
+        size_t count;
+        struct table **groups = table_split(*state, table, keys, &count);
+        assert_tables_equal(bins_keys(bins), table_select(*state, table_distinct(*state, table, keys), keys ? keys : ""));
+        for (size_t bin = 0; bin < count; bin++) {
+            int64_t *expected = table_ints(groups[bin], "v"), *sorted = ARENA_ARRAY(*state, int64_t, groups[bin]->row_count);
+            qsort(expected, groups[bin]->row_count, sizeof *expected, compare_ints);
+            assert_int_equal(bins_size(bins, bin), groups[bin]->row_count);
+            bins_sort(*state, bins, bin, sorted);
+            assert_memory_equal(sorted, expected, groups[bin]->row_count * sizeof *sorted);
+        }
+    }
+}
+
+static void threads_describe_as_one_does(void **state)
+{
+    struct bins *bins = bins_create(*state, "n, t", "v");
+    bins_add(bins, *state, keyed_values(*state, &(uint64_t){1}, 400000, 20, 2));
+    assert_tables_equal(bins_describe(*state, bins, true, 3), bins_describe(*state, bins, true, 1));
 }
 
 static void statistics_are_those_of_numpy(void **state)
@@ -136,6 +183,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(sort_ints_agrees_with_qsort),
+        ARENA_TEST(each_bin_has_the_values_of_its_key),
+        ARENA_TEST(threads_describe_as_one_does),
         ARENA_TEST(statistics_are_those_of_numpy),
         ARENA_TEST(deviation_survives_a_large_mean),
         ARENA_TEST(merged_runs_equal_the_whole_however_it_is_split),

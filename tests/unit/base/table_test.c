@@ -4,6 +4,7 @@
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "base/tails.h"
 
 static void select_renames_and_converts(void **state)
 {
@@ -151,7 +152,8 @@ static void joins_match_nested_loops(void **state)
         const char *key = KEYS[round % 3];
         int64_t stride = round % 2 ? 1 : 1000000007;
         const struct table *left = random_table(*state, &seed, random_below(&seed, 80), spread, stride);
-        const struct table *right = random_table(*state, &seed, random_below(&seed, 80), spread, stride);
+        const struct table *right = random_table(*state, &seed, round % 20 ? random_below(&seed, 80) : 5000,
+                                                 round % 20 ? spread : 3000, stride);
         left = table_select(*state, left, arena_printf(*state, "a=%s, row", key));
         right = table_select(*state, right, arena_printf(*state, "b=%s, other=row", key));
         for (enum join_kind kind = JOIN_INNER; kind <= JOIN_ANTI; kind++) {
@@ -178,12 +180,30 @@ static void joins_on_ids_that_count_up_match_nested_loops(void **state)
     }
 }
 
+static void names_come_back_from_their_stems_and_tails(void **state)
+{
+    struct table *table = table_new(*state, "names", "name:text");
+    for (uint64_t seed = 1, row = 0; row < 2000; row++) {
+        char chars[24];
+        size_t size = random_below(&seed, sizeof chars);
+        for (size_t i = 0; i < size; i++)
+            chars[i] = "\0\x80"[random_below(&seed, 12) == 0];
+        TABLE_APPEND(table, TEXT(text_new(*state, chars, size)));
+    }
+    tails_split(table, "name");
+    tails_join(table, "again");
+    assert_tables_equal(table_select(*state, table, "name=again"), table_select(*state, table, "name"));
+    assert_int_equal(groups_find(*state, table, "stem, tail").count, groups_find(*state, table, "name").count);
+    assert_int_equal(table_drop_nulls(*state, table, "stem, tail")->row_count, table->row_count);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(select_renames_and_converts),
         ARENA_TEST(appending_to_a_view_leaves_its_source_alone),
         ARENA_TEST(filters_treat_null_as_no_value),
+        ARENA_TEST(names_come_back_from_their_stems_and_tails),
         ARENA_TEST(a_copy_outlives_its_source),
         ARENA_TEST(aggregates_skip_nulls),
         ARENA_TEST(sums_neither_wrap_nor_lose_small_terms),

@@ -1,11 +1,13 @@
 /* The page scanner against libsqlite3, on seeded random databases. */
 #include "support/check.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/select.h"
 #include "profile/db/database.h"
 #include "profile/db/library.h"
 #include "profile/db/source.h"
@@ -133,6 +135,106 @@ static void random_tables_read_as_through_the_library(void **state)
 {
     for (uint64_t seed = 0; seed < 160; seed++, arena_reset(*state))
         compare_with_library(*state, random_database(*state, seed, seed % 5 ? 400 : 3000), seed, 1);
+}
+
+/* Rows that were only appended lie snugly. Texts differ in one byte; columns stay in place, move, or turn null late. */
+static const char *appended_database(struct arena *arena, size_t row_count)
+{
+    return database_from(
+        arena,
+        arena_printf(arena,
+                     "PRAGMA page_size=512; CREATE TABLE t (a, b INTEGER PRIMARY KEY, c, d, e NUMERIC, f);"
+                     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT %zu) "
+                     "INSERT INTO t SELECT 1767225600000000000 + i * 977, i + i / 150, nullif(i + 300, 700), "
+                     "i * 7919 %% 400 - 3, i %% 5 / 2.0, "
+                     "substr('abcdefghijklmnopq', 1, i / 40 %% 18) || (i %% 3) || substr('stuvwxyz0', 1, i %% 10) "
+                     "FROM n",
+                     row_count));
+}
+
+static void appended_tables_read_as_through_the_library(void **state)
+{
+    const char *path = appended_database(*state, 17000);
+    for (uint64_t seed = 0; seed < 6; seed++)
+        compare_with_library(*state, path, seed, 1 + seed % 2);
+}
+
+struct gatherer {
+    struct batch_sink sink;
+    struct arena *arena;
+    struct table_list batches;
+    size_t most_batches;
+};
+
+static bool gather(struct batch_sink *sink, struct table *batch, struct error *error)
+{
+    struct gatherer *self = (struct gatherer *)sink;
+    ARENA_PUSH(self->arena, self->batches.items, self->batches.count, table_copy(self->arena, batch));
+    return self->batches.count < self->most_batches || error_set(error, "enough");
+}
+
+static void batches_from_several_threads_come_in_order(void **state)
+{
+    struct error error;
+    struct reading reading = {*state, 3, "/nonexistent"};
+    struct database *database = database_open(*state, appended_database(*state, 25000), &reading, &error);
+    const struct scan_field fields[] = {{"b", COLUMN_INT, 1}, {"f", COLUMN_TEXT, 5}};
+    struct gatherer gatherer = {{gather}, *state, .most_batches = SIZE_MAX};
+    struct scan scan = {"t", database_schema(database, "t", &error), fields, 2, &gatherer.sink};
+    assert_true(gather(&gatherer.sink, database_scan(database, &scan, &error), &error));
+    assert_true(gatherer.batches.count > 6);
+    assert_tables_equal(table_concat(*state, gatherer.batches.items, gatherer.batches.count),
+                        database_read(database, "t", "b, f:text", &error));
+    gatherer = (struct gatherer){{gather}, *state, .most_batches = 2};
+    assert_null(database_scan(database, &scan, &error));
+    assert_int_equal(gatherer.batches.count, 2);
+    assert_non_null(strstr(error.message, "enough"));
+}
+
+static bool library_finds_it_sound(sqlite3 *db)
+{
+    sqlite3_stmt *check = NULL;
+    bool is_sound = !sqlite3_prepare_v2(db, "PRAGMA integrity_check", -1, &check, NULL) &&
+                    sqlite3_step(check) == SQLITE_ROW && !strcmp((const char *)sqlite3_column_text(check, 0), "ok");
+    sqlite3_finalize(check);
+    return is_sound;
+}
+
+/* Each byte of a leaf whose layouts are all known, so that the decoder's own walk is the check. */
+static void no_change_to_a_snug_page_passes_that_the_library_refuses(void **state)
+{
+    enum { LEAF_AT = 512 * 20 };
+    const char *path =
+        database_from(*state, "PRAGMA page_size=512; CREATE TABLE t (a, b);"
+                              "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 900) "
+                              "INSERT INTO t SELECT 100000 + i, i * 7919 % 400 FROM n");
+    int fd = open(path, O_RDWR);
+    uint8_t leaf[512];
+    assert_int_equal(pread(fd, leaf, sizeof leaf, LEAF_AT), sizeof leaf);
+    assert_int_equal(leaf[0], 13);
+    size_t refused = 0;
+    for (size_t i = 0; i < 3 * sizeof leaf; i++) {
+        size_t at = i / 3;
+        uint8_t changed = (uint8_t[]){leaf[at] + 1, leaf[at] - 1, leaf[at] ^ 0x80}[i % 3];
+        assert_int_equal(pwrite(fd, &changed, 1, (off_t)(LEAF_AT + at)), 1);
+        struct arena *arena = arena_create();
+        struct error error;
+        struct reading reading = {arena, 1, "/nonexistent"};
+        struct database *database = database_open(arena, path, &reading, &error);
+        const struct scan_field fields[] = {{"a", COLUMN_INT, 0}, {"b", COLUMN_INT, 1}};
+        struct scan scan = {"t", database_schema(database, "t", &error), fields, 2};
+        const struct table *ours = database_scan(database, &scan, &error);
+        if (ours) {
+            sqlite3 *db = library_open(arena, path, OBSTACLE_NONE, NULL, &error);
+            assert_true(library_finds_it_sound(db));
+            assert_tables_equal(ours, library_scan(arena, db, &scan, &error));
+        }
+        refused += !ours;
+        arena_destroy(arena);
+        assert_int_equal(pwrite(fd, leaf + at, 1, (off_t)(LEAF_AT + at)), 1);
+    }
+    close(fd);
+    assert_in_range(refused, 600, 1200);
 }
 
 static void a_deep_table_splits_across_threads(void **state)
@@ -342,6 +444,9 @@ int main(void)
         ARENA_TEST(random_tables_read_as_through_the_library),
         ARENA_TEST(timestamps_in_text_keep_every_digit),
         ARENA_TEST(ids_resolve_as_a_join_does),
+        ARENA_TEST(appended_tables_read_as_through_the_library),
+        ARENA_TEST(batches_from_several_threads_come_in_order),
+        ARENA_TEST(no_change_to_a_snug_page_passes_that_the_library_refuses),
         ARENA_TEST(a_deep_table_splits_across_threads),
         ARENA_TEST(odd_schemas_are_understood_or_left_to_the_library),
         ARENA_TEST(side_files_count_whichever_mode_the_header_names),
