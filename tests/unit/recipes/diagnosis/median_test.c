@@ -16,8 +16,9 @@ static void medians_are_the_middle_of_the_sorted_values(void **state)
         }
         sort_ints(*state, sorted, kept);
         double lower = lower_median(values, count), upper = upper_median(again, count);
-        assert_true(kept ? lower == (double)sorted[(kept - 1) / 2] : isnan(lower));
-        assert_true(kept ? upper == (double)sorted[kept / 2] : isnan(upper));
+        size_t below = (kept - 1) / 2, above = kept / 2;
+        assert_true(kept ? lower == (double)sorted[below] : isnan(lower));
+        assert_true(kept ? upper == (double)sorted[above] : isnan(upper));
     }
 }
 
