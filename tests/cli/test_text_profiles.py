@@ -175,3 +175,16 @@ def test_msprofs_text_agrees_with_its_database(tool, real, tmp_path, name):
     shutil.copy(export / "msprof.db", tmp_path / "PROF_2" / "msprof_20260101000000.db")
     runs = (tool.analyze(tmp_path / folder, "compute_op_sum,cann_api_sum") for folder in ("PROF_1", "PROF_2"))
     assert_same(*runs, TABLES[2:])
+
+
+def test_msprofs_overlap_analysis_is_one_step_whatever_slices_are_empty(tool, tmp_path):
+    folder = tmp_path / "PROF_1" / "mindstudio_profiler_output"
+    folder.mkdir(parents=True)
+    parts = {"Computing": 70, "Communication": 25, "Communication(Not Overlapped)": 20, "Free": 10}
+    events = [{"ph": "X", "pid": 1, "tid": 0, "name": name, "ts": 100, "dur": us} for name, us in parts.items()]
+    for number, content in enumerate((events, [])):
+        (folder / f"msprof_slice_{number}_20260101000000.json").write_text(json.dumps(content))
+    said = tool.run(
+        "query", "-d", tmp_path, "SELECT computing, overlapped, free FROM StepTraceTime", "--format", "json"
+    ).stdout
+    assert json.loads(said)["rows"][0][-3:] == [70, 5, 10]
