@@ -150,23 +150,29 @@ struct table *table_concat(struct arena *arena, const struct table *const *table
     return whole;
 }
 
+void table_own_texts(struct table *table, size_t first, struct text_pool **pool)
+{
+    for (const struct column *column = table->columns; column < table->columns + table->column_count; column++) {
+        if (column->type == COLUMN_TEXT && !*pool)
+            *pool = text_pool_create(table->arena);
+        for (size_t row = first; column->type >= COLUMN_TEXT && row < table->row_count; row++) {
+            const struct text *text = column->texts[row];
+            if (text)
+                column->texts[row] = column->type == COLUMN_TEXT ? text_intern(*pool, text->chars, text->size)
+                                                                 : text_copy(table->arena, text);
+        }
+    }
+}
+
 struct table *table_copy(struct arena *arena, const struct table *table)
 {
     struct table *copy = table_with_rows(arena, arena_strdup(arena, table->name), table->row_count);
-    struct text_pool *pool = NULL;
     for (size_t i = 0; i < table->column_count; i++) {
         struct column model = table->columns[i];
         model.declared = model.declared ? arena_strdup(arena, model.declared) : NULL;
-        union cell *cells = arena_copy(arena, model.cells, table->row_count, sizeof *cells);
-        add_like(copy, &model, arena_strdup(arena, model.name), cells);
-        if (model.type == COLUMN_TEXT && !pool)
-            pool = text_pool_create(arena);
-        for (size_t row = 0; model.type >= COLUMN_TEXT && row < table->row_count; row++) {
-            const struct text *text = cells[row].t;
-            if (text)
-                cells[row].t =
-                    model.type == COLUMN_TEXT ? text_intern(pool, text->chars, text->size) : text_copy(arena, text);
-        }
+        add_like(copy, &model, arena_strdup(arena, model.name),
+                 arena_copy(arena, model.cells, table->row_count, sizeof *model.cells));
     }
+    table_own_texts(copy, 0, &(struct text_pool *){NULL});
     return copy;
 }

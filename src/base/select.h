@@ -26,3 +26,5 @@ struct table *table_drop_nulls(struct arena *arena, const struct table *table, c
 struct table *table_concat(struct arena *arena, const struct table *const *tables, size_t count);
 /* A copy that shares nothing, not even strings, and so outlives the original's arena. */
 struct table *table_copy(struct arena *arena, const struct table *table);
+/* Copies the texts of the rows from `first` on to the table's arena, writing to its cells. `*pool` starts as NULL. */
+void table_own_texts(struct table *table, size_t first, struct text_pool **pool);

@@ -45,6 +45,15 @@ static const struct piece *visit_piece(const struct stream *stream, size_t index
     return &stream->pieces[index];
 }
 
+/* For a table with the rows of many ranks. Texts that were left in the spill file would keep all of it mapped. */
+static void append_rows(const struct store *store, const struct piece *piece, size_t first, size_t count,
+                        struct table *table, struct text_pool **pool)
+{
+    packed_append_rows(piece->table, piece->bytes, first, count, table);
+    if (store_spilled_bytes(store))
+        table_own_texts(table, table->row_count - count, pool);
+}
+
 static struct table *unpack_buckets(struct arena *arena, const struct stream *stream, size_t first, size_t end)
 {
     size_t *bounds = ARENA_ARRAY(arena, size_t, 2 * stream->count), row_count = 0;
@@ -54,10 +63,11 @@ static struct table *unpack_buckets(struct arena *arena, const struct stream *st
         row_count += bounds[2 * i + 1] = packed_bucket_start(piece->table, piece->bytes, end) - bounds[2 * i];
     }
     struct table *table = packed_new_table(arena, stream->pieces[0].table, row_count);
+    struct text_pool *pool = NULL;
     for (size_t i = 0; i < stream->count; i++) {
         const struct piece *piece = visit_piece(stream, i);
         if (bounds[2 * i + 1])
-            packed_append_rows(piece->table, piece->bytes, bounds[2 * i], bounds[2 * i + 1], table);
+            append_rows(stream->store, piece, bounds[2 * i], bounds[2 * i + 1], table, &pool);
     }
     return table;
 }
@@ -98,12 +108,14 @@ struct table *reduce_gather_rows(const struct reducer *reducer, struct arena *ar
     for (size_t i = 0; i < reducer->partial_count; i++)
         total += counts[i];
     struct table *table = NULL;
+    struct text_pool *pool = NULL;
     for (size_t i = 0; i < reducer->partial_count; i++) {
         const struct packed_table *packed = partial_table(reducer->partials[i], name);
         if (!packed || firsts[i] + counts[i] > packed->row_count)
             fatal("rank %lld emitted too few rows of %s", (long long)reducer->partials[i]->header.rank, name);
         table = table ? table : packed_new_table(arena, packed, total);
-        packed_append_rows(packed, reducer->partials[i]->bytes, firsts[i], counts[i], table);
+        append_rows(reducer->store, &(struct piece){packed, reducer->partials[i]->bytes}, firsts[i], counts[i], table,
+                    &pool);
     }
     store_release_pages(reducer->store);
     return table;
@@ -217,27 +229,39 @@ void reduce_result(struct reducer *reducer, const struct result_spec *spec, cons
                    result_of_table(spec, table_select(reducer->arena, table, NULL)));
 }
 
-enum { SORTED_BATCH_ROWS = 1024 }; /* each may map 64 KiB of the spill file */
-
 struct sorted_stream {
     struct stream stream;
     int64_t *ends;   /* the number of rows up to each piece's end */
     uint32_t *order; /* of those rows */
+    size_t batch_rows;
 };
 
+/* One sweep over the ranks, as jumping about in the spill file would map a page anew for every cell. */
 static const struct table *sorted_batch(const struct result *result, size_t index, struct arena *arena)
 {
+    enum { ROWS_A_LOOK = 1024 }; /* each may map 64 KiB of the spill file */
     const struct sorted_stream *sorted = result->context;
     const struct stream *stream = &sorted->stream;
-    size_t first = index * SORTED_BATCH_ROWS, count = MIN_OF(stream->row_count - first, (size_t)SORTED_BATCH_ROWS);
+    size_t first = index * sorted->batch_rows, count = MIN_OF(stream->row_count - first, sorted->batch_rows);
+    struct table *wanted = table_with_rows(arena, "wanted", count);
+    int64_t *rows = table_add_ints(wanted, "row");
+    for (size_t i = 0; i < count; i++)
+        rows[i] = sorted->order[first + i];
+    const uint32_t *sweep = table_order(arena, wanted, "row");
     struct table *table = packed_new_table(arena, stream->pieces[0].table, count);
-    store_release_pages(stream->store);
-    for (const uint32_t *row = sorted->order + first; row < sorted->order + first + count; row++) {
-        size_t at = ints_count_at_most(sorted->ends, stream->count, *row);
-        packed_append_rows(stream->pieces[at].table, stream->pieces[at].bytes,
-                           *row - (size_t)(at ? sorted->ends[at - 1] : 0), 1, table);
+    struct text_pool *pool = NULL;
+    uint32_t *places = ARENA_ARRAY(arena, uint32_t, count);
+    for (uint32_t i = 0, at = 0; i < count; i++) {
+        int64_t row = rows[sweep[i]];
+        if (sorted->ends[at] <= row)
+            at = (uint32_t)ints_count_at_most(sorted->ends, stream->count, row);
+        if (i % ROWS_A_LOOK == 0)
+            store_release_pages(stream->store);
+        append_rows(stream->store, &stream->pieces[at], (size_t)(row - (at ? sorted->ends[at - 1] : 0)), 1, table,
+                    &pool);
+        places[sweep[i]] = i;
     }
-    return table;
+    return table_take(arena, table, places, count);
 }
 
 void reduce_pass_sorted(struct reducer *reducer, const struct result_spec *spec, const char *name, const char *key)
@@ -261,9 +285,12 @@ void reduce_pass_sorted(struct reducer *reducer, const struct result_spec *spec,
         sorted->ends[i] = (int64_t)keys->row_count;
     }
     sorted->order = arena_copy(reducer->arena, table_order(scratch, keys, key), stream->row_count, sizeof(uint32_t));
+    enum { FEWEST_ROWS = 2048, MEMORY_A_CELL = 512 }; /* two writers hold two batches each, twice over: an eighth */
+    size_t fitting = reducer->memory_bytes / MEMORY_A_CELL / model->column_count;
+    sorted->batch_rows = MAX_OF(store_spilled_bytes(stream->store) ? fitting : 0, (size_t)FEWEST_ROWS);
     arena_destroy(scratch);
     ARENA_PUSH(reducer->arena, reducer->results.tables, reducer->results.table_count,
-               (struct result){spec, (stream->row_count - 1) / SORTED_BATCH_ROWS + 1, sorted_batch, sorted});
+               (struct result){spec, (stream->row_count - 1) / sorted->batch_rows + 1, sorted_batch, sorted});
 }
 
 static const struct table *batch_of_rank(const struct result *result, size_t index, struct arena *arena)
