@@ -83,7 +83,7 @@ struct intervals intervals_subtract(struct arena *arena, struct intervals a, str
     return intervals_intersect(arena, a, gaps);
 }
 
-static size_t first_ending_after(struct intervals set, int64_t time_ns)
+size_t intervals_ended_by(struct intervals set, int64_t time_ns)
 {
     size_t low = 0, high = set.count;
     while (low < high) {
@@ -98,7 +98,7 @@ static size_t first_ending_after(struct intervals set, int64_t time_ns)
 
 struct intervals intervals_touching(struct intervals set, struct interval window)
 {
-    size_t first = first_ending_after(set, window.start_ns), end = first_ending_after(set, window.end_ns);
+    size_t first = intervals_ended_by(set, window.start_ns), end = intervals_ended_by(set, window.end_ns);
     end += end < set.count && set.items[end].start_ns < window.end_ns;
     return window.start_ns < window.end_ns && first < end ? (struct intervals){set.items + first, end - first}
                                                           : (struct intervals){0};
@@ -106,7 +106,7 @@ struct intervals intervals_touching(struct intervals set, struct interval window
 
 int64_t intervals_length_within(struct intervals set, struct interval window)
 {
-    size_t low = first_ending_after(set, window.start_ns);
+    size_t low = intervals_ended_by(set, window.start_ns);
     uint64_t length = 0;
     for (; window.start_ns < window.end_ns && low < set.count && set.items[low].start_ns < window.end_ns; low++)
         length += (uint64_t)MIN_OF(set.items[low].end_ns, window.end_ns) -

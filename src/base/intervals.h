@@ -24,3 +24,5 @@ struct intervals intervals_touching(struct intervals set, struct interval window
 int64_t intervals_length(struct intervals set);
 /* How much of the set lies in `window`. */
 int64_t intervals_length_within(struct intervals set, struct interval window);
+/* How many have ended by then, which is also the place of the first that has not. */
+size_t intervals_ended_by(struct intervals set, int64_t time_ns);

@@ -6,6 +6,7 @@
 #include "base/join.h"
 #include "base/select.h"
 #include "recipes/communication/analyzer.h"
+#include "recipes/spans.h"
 
 #define AS_FIELD(name, heading) ", " #name ":real?"
 
@@ -21,11 +22,6 @@ struct activity {
     struct intervals computing, communicating, busy;
     const struct table *receives;
 };
-
-static struct intervals covered(struct arena *arena, const struct table *table)
-{
-    return intervals_from(arena, table_ints(table, "startNs"), table_ints(table, "endNs"), table->row_count);
-}
 
 static double us_within(struct intervals set, struct interval window)
 {
@@ -63,8 +59,8 @@ static bool read_activity(struct mapper *mapper, struct activity *activity)
                        *operators = kernels ? map_read(mapper, &OPERATORS) : NULL;
     if (!operators)
         return false;
-    activity->computing = covered(arena, table_join(arena, tasks, kernels, "globalTaskId", JOIN_SEMI));
-    activity->communicating = covered(arena, operators);
+    activity->computing = spans_covered(arena, table_join(arena, tasks, kernels, "globalTaskId", JOIN_SEMI));
+    activity->communicating = spans_covered(arena, operators);
     activity->busy = intervals_union(arena, activity->computing, activity->communicating);
     activity->receives = table_drop_nulls(
         arena, table_where(arena, operators, "opName", text_starts_with, "hcom_receive"), "startNs, endNs");

@@ -139,7 +139,7 @@ static const struct table *gather_entries(struct arena *arena, const struct redu
     groups = table_concat(arena, wanted, 2);
     struct rank_set ranks = rank_set_of(arena, table_ints(seen, "rank_id"), seen->row_count);
     const struct table **parts = ARENA_ARRAY(arena, const struct table *, ranks.count);
-    struct arena *scratch = arena_create();
+    struct arena *scratch = arena_temporary(arena);
     for (size_t i = 0; i < ranks.count; i++, arena_reset(scratch)) {
         const struct table *rows = table_join(scratch, reduce_of_rank(reducer, scratch, "entries", ranks.items[i]),
                                               groups, "type, group_name", JOIN_SEMI);

@@ -6,6 +6,7 @@
 #include "base/select.h"
 #include "base/sort.h"
 #include "recipes/group_roles.h"
+#include "recipes/spans.h"
 #include "recipes/time/parallel_types.h"
 #include "recipes/timed_events.h"
 
@@ -122,18 +123,13 @@ static struct table *with_synonyms(struct arena *arena, const struct table *type
     return roles;
 }
 
-static struct intervals covered_by(struct arena *arena, const struct table *events)
-{
-    return intervals_from(arena, table_ints(events, "startNs"), table_ints(events, "endNs"), events->row_count);
-}
-
 static struct table *measure(const struct mapper *mapper, const struct activity *rank, struct intervals computing)
 {
     struct arena *arena = mapper->arena;
     struct table *rows =
         table_new(arena, "masking", "Rank, ParallelType:text, Step, StepNs, CommunicationNs, ExposedNs");
     for (size_t type = 0; type < rank->type_count; type++) {
-        struct intervals talking = covered_by(
+        struct intervals talking = spans_covered(
             arena, table_join(arena, rank->operators, with_synonyms(arena, rank->types[type]), "role", JOIN_SEMI));
         struct intervals hidden = intervals_intersect(arena, talking, computing);
         for (size_t i = 0; talking.count && i < rank->steps->row_count; i++) {
@@ -177,12 +173,12 @@ static bool map(struct mapper *mapper)
     struct activity rank = {.operators =
                                 table_join(arena, timed_read(mapper, &OPERATORS), groups, "GroupName", JOIN_INNER),
                             .kernels = table_join(arena, tasks, kernels, "globalTaskId", JOIN_SEMI)};
-    struct intervals computing = covered_by(arena, genuine->row_count == kernels->row_count
-                                                       ? rank.kernels
-                                                       : table_join(arena, tasks, genuine, "globalTaskId", JOIN_SEMI));
+    struct intervals computing = spans_covered(
+        arena, genuine->row_count == kernels->row_count ? rank.kernels
+                                                        : table_join(arena, tasks, genuine, "globalTaskId", JOIN_SEMI));
     int64_t chosen = mapper->job->step_id;
     rank.steps = !steps->row_count
-                     ? whole_capture(arena, intervals_union(arena, computing, covered_by(arena, rank.operators)))
+                     ? whole_capture(arena, intervals_union(arena, computing, spans_covered(arena, rank.operators)))
                  : chosen == EVERY_STEP ? steps
                                         : table_between(arena, steps, "step", chosen, chosen);
     rank.types = table_split(arena, table_list_find(mapper->inputs, "types"), "number", &rank.type_count);

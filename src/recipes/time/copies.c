@@ -4,14 +4,10 @@
 #include "base/join.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "recipes/spans.h"
 
 const struct need COPY_TASKS = {"TASK", "startNs, endNs, connectionId, globalTaskId, taskType:text", .optional = true};
 const struct need COPY_KERNELS = {"COMPUTE_TASK_INFO", "globalTaskId", .optional = true};
-
-static struct intervals intervals_of(struct arena *arena, const struct table *events)
-{
-    return intervals_from(arena, table_ints(events, "startNs"), table_ints(events, "endNs"), events->row_count);
-}
 
 /* The events that overlap or touch a copy. No other can change a result, and there are few. */
 static struct table *near_copies(struct arena *arena, const struct table *events, const struct table *copies)
@@ -27,14 +23,7 @@ static struct table *near_copies(struct arena *arena, const struct table *events
         is_near[row] = false;
         if (starts[row] >= clear.start_ns && ends[row] < clear.end_ns)
             continue;
-        size_t next = 0;
-        for (size_t high = set.count; next < high;) {
-            size_t middle = next + (high - next) / 2;
-            if (set.items[middle].end_ns <= starts[row])
-                next = middle + 1;
-            else
-                high = middle;
-        }
+        size_t next = intervals_ended_by(set, starts[row]);
         clear = (struct interval){next ? set.items[next - 1].end_ns : 0,
                                   next < set.count ? set.items[next].start_ns : INT64_MAX};
         is_near[row] = ends[row] >= clear.end_ns;
@@ -104,14 +93,14 @@ struct table *copies_by_step(struct mapper *mapper, const struct table *operator
     const struct table *parts[] = {marked(arena, kernels, false),
                                    near_copies(arena, marked(arena, operators, false), copies),
                                    marked(arena, copies, true)};
-    struct intervals busy = intervals_of(arena, table_concat(arena, parts, 2));
+    struct intervals busy = spans_covered(arena, table_concat(arena, parts, 2));
     const struct table *events = table_drop_nulls(arena, table_concat(arena, parts, COUNT_OF(parts)), "step");
     size_t count;
     struct table **of_step = table_split(arena, table_sort(arena, events, "startNs, endNs"), "step", &count);
     for (size_t i = 0; i < count; i++) {
         const struct table *own = table_between(arena, of_step[i], "isCopy", true, true);
         const int64_t *starts = table_ints(own, "startNs"), *ends = table_ints(own, "endNs");
-        struct intervals copying = intervals_of(arena, own);
+        struct intervals copying = spans_covered(arena, own);
         __int128 total_ns = 0;
         int64_t exposed_ns = intervals_length(copying);
         for (size_t row = 0; row < own->row_count; row++)

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/select.h"
 #include "base/sort.h"
+#include "recipes/spans.h"
 #include "recipes/time/gap_reasons.h"
 #include "recipes/timed_events.h"
 
@@ -152,9 +153,7 @@ static bool map(struct mapper *mapper)
     struct table *gaps = longest_gaps(mapper, busy, operators->row_count);
     ai_cpu = ai_cpu->row_count ? table_join(arena, tasks, ai_cpu, "globalTaskId", JOIN_SEMI)
                                : table_slice(arena, tasks, 0, 0);
-    add_causes(arena, gaps, busy,
-               intervals_from(arena, table_ints(ai_cpu, "startNs"), table_ints(ai_cpu, "endNs"), ai_cpu->row_count),
-               &dispatch);
+    add_causes(arena, gaps, busy, spans_covered(arena, ai_cpu), &dispatch);
     gap_reasons_add(arena, gaps, tasks, &dispatch);
     add_microseconds(arena, gaps);
     table_add_constant(gaps, "Rank", INT(mapper->rank));
