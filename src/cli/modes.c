@@ -42,8 +42,9 @@ static enum exit_code list_modes(struct invocation *invocation)
     for (size_t i = 0; i < catalog->count; i++)
         TABLE_APPEND(table, TEXT(text_of(arena, catalog->recipes[i]->name)),
                      TEXT(text_of(arena, catalog->recipes[i]->question)));
-    TABLE_APPEND(table, TEXT(text_of(arena, EVERYTHING)),
-                 TEXT(text_of(arena, "Each built-in mode that the data supports, but for those that write to ranks.")));
+    TABLE_APPEND(
+        table, TEXT(text_of(arena, EVERYTHING)),
+        TEXT(text_of(arena, "Each built-in mode that the data supports, but for timeline and those that write.")));
     terminal_table(stdout, table, "", false);
     return EXIT_COMPLETE;
 }

@@ -64,7 +64,7 @@ void mode_run_depend(struct mode_run *mode, const struct mode_run *on)
     ARENA_PUSH(mode->arena, mode->reducer.earlier, mode->reducer.earlier_count, &on->reducer.results);
 }
 
-bool mode_run_is_done(const struct mode_run *mode)
+static bool is_done(const struct mode_run *mode)
 {
     return mode->has_failed || mode->round == recipe_round_count(mode->request->recipe);
 }
@@ -92,7 +92,7 @@ static bool may_start(const struct mode_run *mode, bool has_map)
     for (size_t i = 0; i < mode->dependency_count; i++) {
         const struct mode_run *other = mode->dependencies[i];
         bool ends_now = other->is_mapping && other->round + 1 == recipe_round_count(other->request->recipe);
-        if (!mode_run_is_done(other) && !(has_map && ends_now))
+        if (!is_done(other) && !(has_map && ends_now))
             return false;
     }
     return true;
@@ -103,7 +103,7 @@ bool mode_run_prepare(struct mode_run *mode, struct task *task)
     const struct recipe *recipe = mode->request->recipe;
     const struct capture *capture = mode->context->capture;
     struct reducer *reducer = &mode->reducer;
-    while (!mode_run_is_done(mode) && may_start(mode, recipe->rounds[mode->round].map != NULL)) {
+    while (!is_done(mode) && may_start(mode, recipe->rounds[mode->round].map != NULL)) {
         if (recipe->rounds[mode->round].map) {
             *task = (struct task){recipe, mode->round, &mode->request->flags, reducer->sent};
             return mode->is_mapping = true;

@@ -29,7 +29,6 @@ struct mode_run *mode_run_create(struct arena *arena, const struct mode_request 
                                  const struct run_context *context);
 /* Lets its reduces read the other's results, and holds them back until those are there. */
 void mode_run_depend(struct mode_run *mode, const struct mode_run *on);
-bool mode_run_is_done(const struct mode_run *mode);
 
 /* Runs the rounds that have no map, as far as it can. Then, if a map is next and may start in this wave, describes it
  * in `task` and returns true. Call it on the modes in the order of their dependencies. */

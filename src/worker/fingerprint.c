@@ -123,15 +123,3 @@ void fingerprint_write(struct wire *wire, struct fingerprint fingerprint)
 {
     memcpy(wire_binary(wire, sizeof fingerprint), &fingerprint, sizeof fingerprint);
 }
-
-struct fingerprint fingerprint_parse(struct wire_reader *reader)
-{
-    struct fingerprint fingerprint = {0};
-    size_t size;
-    const char *bytes = wire_read_binary(reader, &size);
-    if (size == sizeof fingerprint)
-        memcpy(&fingerprint, bytes, size);
-    else
-        *reader->ok = false;
-    return fingerprint;
-}

@@ -23,4 +23,3 @@ struct fingerprint fingerprint_with_chip(struct arena *arena, struct fingerprint
                                          const struct location *location);
 
 void fingerprint_write(struct wire *wire, struct fingerprint fingerprint);
-struct fingerprint fingerprint_parse(struct wire_reader *reader);

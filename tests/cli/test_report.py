@@ -1,11 +1,13 @@
 """The `report` command and its Markdown. The page's own tests are test_page_*.py."""
 
+import base64
 import html
 import json
 import os
 import re
 import signal
 import subprocess
+import zlib
 from random import Random
 from xml.etree import ElementTree
 
@@ -225,6 +227,13 @@ def test_a_rank_without_kernels_is_not_the_healthy_one(tool, job):
     alter(database_of(job, 0), "DELETE FROM TASK; DELETE FROM COMPUTE_TASK_INFO")
     page = (report(tool, job, expect=None).folder / "report.html").read_text("utf-8")
     assert re.findall(r'id="block-timeline-(\d+)\.0"', page) == ["1", "2"]
+
+
+def test_ranks_without_a_profile_take_no_share_of_the_timelines_marks(tool, job):
+    run = report(tool, job, "--timeline_ranks", "3-100", "--timeline_events", 4)
+    block = re.search(r'id="block-timeline-3\.0"[^>]*>([^<]*)', (run.folder / "report.html").read_text("utf-8"))
+    header = json.loads(zlib.decompress(base64.b64decode(block[1])).partition(b"\n")[0])
+    assert (header["events"], header["marks"], header["cell_ns"]) == (4, 4, 0)
 
 
 def test_a_build_without_node_writes_markdown_and_says_why(tool, job, monkeypatch):

@@ -8,7 +8,7 @@ json_t *json_envelope(void)
     return json_pack("{s:i, s:s}", "format", NIGHTLY_JSON_FORMAT, "version", MC_VERSION);
 }
 
-json_t *json_of_number(double value)
+static json_t *json_of_number(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
 }

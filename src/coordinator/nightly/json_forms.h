@@ -16,8 +16,6 @@ json_t *json_of_alerts(struct arena *arena, struct alerts alerts, enum language 
 json_t *json_of_comparison(struct arena *arena, const struct comparison *comparison, bool with_all_parts);
 json_t *json_of_slow_host(struct arena *arena, const struct slow_host *host);
 json_t *json_of_slow_hosts(struct arena *arena, struct slow_hosts hosts);
-/* null for NaN. */
-json_t *json_of_number(double value);
 /* On one line, with no newline. Takes the reference. */
 const char *json_text_of(struct arena *arena, json_t *json);
 /* The same for --json, with `exit_code` and `error` added. */

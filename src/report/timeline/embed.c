@@ -68,16 +68,18 @@ static struct embedded *read_ranks(const struct report_source *source)
     const struct report_request *request = source->request;
     struct rank_set wanted = source->timeline_ranks, present = capture_ranks(source->arena, request->capture);
     size_t events = request->timeline_events ? request->timeline_events : TIMELINE_EMBEDDED_EVENTS;
-    struct embedding self = {request, ARENA_ZEROS(source->arena, struct embedded, wanted.count),
-                             .most_events = events / wanted.count};
+    struct embedding self = {request, ARENA_ZEROS(source->arena, struct embedded, wanted.count)};
     uint64_t largest_bytes = 1;
+    size_t found = 0;
     for (size_t i = 0; i < wanted.count; i++) {
         size_t place = rank_set_index(present, wanted.items[i]);
         if (place == present.count)
             continue;
         self.ranks[i] = (struct embedded){&request->capture->ranks[place], close_ups_of(source, wanted.items[i])};
         largest_bytes = MAX_OF(largest_bytes, self.ranks[i].location->size_bytes);
+        found++;
     }
+    self.most_events = events / MAX_OF(found, (size_t)1);
     size_t threads = MIN_OF(request->threads, request->memory_bytes / MEMORY_A_BYTE / largest_bytes);
     threads = MAX_OF(MIN_OF(threads, wanted.count), 1);
     self.kept = ARENA_ARRAY(source->arena, struct arena *, threads);
