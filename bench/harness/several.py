@@ -19,7 +19,8 @@ _PATIENCE_S = 60
 _METHOD = (
     "The peer runs once for each mode, and its times are added; we run once for all of them, with `--export_type db`. "
     f"Its times from the same benchmark run are reused. A run of it that is stopped after {_PATIENCE_S} s, or that "
-    "read only some ranks or steps, makes the figures lower bounds (≥). The results must agree."
+    "read only some ranks or steps, makes the figures lower bounds (≥). Where those fall short of the target, the longest "
+    "such mode runs on the whole preset until it ends or the target is passed. The results must agree."
 )
 
 
@@ -41,19 +42,23 @@ class Everything:
         report = json.loads(next(line for line in ours.log().splitlines() if line.startswith("{")))
         actual = _results(profiles, ours)
         our_s = [setup.ours(profiles, "everything", []).wall_s() for _ in range(setup.repeat)]
-        peer_s = []
+        peer_s = {}
         peers_modes = {case.mode for case in load_cases()}
         for mode in (mode["name"] for mode in report["modes"] if mode["status"] == "complete"):
             if mode not in peers_modes:
                 continue
             if known := setup.peer_times.get(f"{mode}.{self.preset}"):
-                peer_s.append(known)
+                peer_s[mode] = known
                 continue
             peer = setup.peers(profiles, mode, [])
-            peer_s.append(_time_of(peer))
-            if peer_s[-1].is_whole:
+            peer_s[mode] = _time_of(peer)
+            if peer_s[mode].is_whole:
                 _require_agreement(_results(profiles, peer), actual)
-        return _row("everything", self.preset, peer_s, our_s, self.speedup)
+        lacking_s = self.speedup * max(our_s) - sum(time.wall_s for time in peer_s.values())
+        if lacking_s > 0 and (cut := [mode for mode, time in peer_s.items() if not time.is_whole]):
+            mode = max(cut, key=lambda mode: peer_s[mode].wall_s)
+            peer_s[mode] = _time_of(setup.peers(profiles, mode, []), peer_s[mode].wall_s + lacking_s)
+        return _row("everything", self.preset, list(peer_s.values()), our_s, self.speedup)
 
 
 @dataclass(frozen=True)
@@ -88,9 +93,9 @@ class Comparison:
         return _row(self.mode, self.preset, peer_s, our_s, self.speedup)
 
 
-def _time_of(peer: Command) -> PeerTime:
-    wall_s = peer.wall_s_within(_PATIENCE_S)
-    return PeerTime(_PATIENCE_S if wall_s is None else wall_s, is_whole=wall_s is not None)
+def _time_of(peer: Command, patience_s: float = _PATIENCE_S) -> PeerTime:
+    wall_s = peer.wall_s_within(patience_s)
+    return PeerTime(patience_s if wall_s is None else wall_s, is_whole=wall_s is not None)
 
 
 def _results(profiles: Path, run: Analysis) -> Results:

@@ -26,6 +26,16 @@ def databases(folder: Path, seed: int = 1) -> None:
     writable_copy(tiny("small", seed), folder)
 
 
+def long_result(folder: Path, seed: int = 1) -> None:
+    """With a recipe whose table is written page by page, in several writes."""
+    databases(folder, seed)
+    (folder / "long.sql").write_text(
+        "-- @recipe 1\n-- @help Many rows\n-- @map sums\nSELECT sum(durationNs) AS ns FROM collectives;\n"
+        "-- @reduce Long Many rows.\nWITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 700) "
+        "SELECT rank, i, ns, printf('%400d', i) AS wide FROM sums, n;\n"
+    )
+
+
 def texts(folder: Path, seed: int = 1) -> None:
     writable_copy(tiny("small-text", seed), folder)
 
@@ -73,6 +83,7 @@ _SUMS = "-d IN -o OUT -m hccl_sum,compute_op_sum --exclude_op_name"
 WORKLOADS = [
     Workload("summaries", databases, _EARLIER, f"{_SUMS} --jobs 1"),
     Workload("spilling", databases, _EARLIER, "-d IN -o OUT -m cann_api_sum,diagnose --memory 1K --no_cache --jobs 2"),
+    Workload("long_result", long_result, _EARLIER, "-d IN -o OUT -m IN/long.sql --export_type db --jobs 1"),
     Workload("workbooks", databases, _EARLIER, "-d IN -o OUT -m module_statistic --export_type text --rank_list 0"),
     Workload("workers", databases, _EARLIER, "-d IN -o OUT -m hccl_sum --local_workers 1 --export_type db"),
     Workload("text", texts, "-d IN -o OUT -m hccl_sum", "-d IN -o OUT -m all --jobs 1"),
