@@ -19,8 +19,8 @@ _PATIENCE_S = 60
 _METHOD = (
     "The peer runs once for each mode, and its times are added; we run once for all of them, with `--export_type db`. "
     f"Its times from the same benchmark run are reused. A run of it that is stopped after {_PATIENCE_S} s, or that "
-    "read only some ranks or steps, makes the figures lower bounds (≥). Where those fall short of the target, the longest "
-    "such mode runs on the whole preset until it ends or the target is passed. The results must agree."
+    "read only some ranks or steps, makes the figures lower bounds (≥). Where those fall short of the target, the "
+    "longest such mode runs on the whole preset until it ends or the target is passed. The results must agree."
 )
 
 

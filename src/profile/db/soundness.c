@@ -151,8 +151,8 @@ bool interior_check(const struct pages *pages, const struct btree_page *page, st
     return check_fully(pages, page, false, error);
 }
 
-bool leaf_check(const struct pages *pages, const struct btree_page *page, bool is_snug, const struct leaves *all, size_t index,
-                struct error *error)
+bool leaf_check(const struct pages *pages, const struct btree_page *page, bool is_snug, const struct leaves *all,
+                size_t index, struct error *error)
 {
     bool is_plain = (is_snug || lies_snugly(pages, page)) && has_only_cells(pages, page);
     if (!is_plain && !check_fully(pages, page, true, error))

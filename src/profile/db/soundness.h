@@ -8,5 +8,5 @@ bool interior_check(const struct pages *pages, const struct btree_page *page, st
 /* `page` is the leaf at `index` of all the table's leaves. Its rowids must also lie where its parents say.
  * `is_snug` says that the caller has seen each cell, whole and with a greater rowid, end where the one before starts,
  * and the first at the end of the page. */
-bool leaf_check(const struct pages *pages, const struct btree_page *page, bool is_snug, const struct leaves *all, size_t index,
-                struct error *error);
+bool leaf_check(const struct pages *pages, const struct btree_page *page, bool is_snug, const struct leaves *all,
+                size_t index, struct error *error);

@@ -4,7 +4,7 @@
 #include "base/group.h"
 #include "base/number.h"
 
-const struct text *rank_list_text(struct arena *arena, const int64_t *ranks, size_t count, enum list_style style)
+static const struct text *list_text(struct arena *arena, const int64_t *ranks, size_t count, enum list_style style)
 {
     static const char *const MARKS[][3] = {{"", ",", ""}, {"(", ",", ")"}, {"(", ", ", ")"}, {"[", ", ", "]"}};
     struct buffer list = {.arena = arena};
@@ -30,6 +30,6 @@ struct table *table_rank_lists(struct arena *arena, const struct table *table, c
     struct table *lists = groups_keys(arena, &groups, table, keys);
     const struct text **texts = table_add_texts(lists, "ranks");
     for (size_t group = 0; group < groups.count; group++)
-        texts[group] = rank_list_text(arena, ordered + rows.starts[group], groups.sizes[group], style);
+        texts[group] = list_text(arena, ordered + rows.starts[group], groups.sizes[group], style);
     return lists;
 }

@@ -10,7 +10,6 @@ enum list_style {
     LIST_JSON     /* [0, 4] */
 };
 
-const struct text *rank_list_text(struct arena *arena, const int64_t *ranks, size_t count, enum list_style style);
 /* The distinct `keys` of a table, with the text column "ranks": their values of the column `rank`, in row order. */
 struct table *table_rank_lists(struct arena *arena, const struct table *table, const char *keys, const char *rank,
                                enum list_style style);

@@ -74,9 +74,11 @@ static void each_bin_has_the_values_of_its_key(void **state)
             bins_add(bins, *state, table_slice(*state, table, first, size = random_below(&seed, 2500)));
         size_t count;
         struct table **groups = table_split(*state, table, keys, &count);
-        assert_tables_equal(bins_keys(bins), table_select(*state, table_distinct(*state, table, keys), keys ? keys : ""));
+        assert_tables_equal(bins_keys(bins),
+                            table_select(*state, table_distinct(*state, table, keys), keys ? keys : ""));
         for (size_t bin = 0; bin < count; bin++) {
-            int64_t *expected = table_ints(groups[bin], "v"), *sorted = ARENA_ARRAY(*state, int64_t, groups[bin]->row_count);
+            int64_t *expected = table_ints(groups[bin], "v"),
+                    *sorted = ARENA_ARRAY(*state, int64_t, groups[bin]->row_count);
             qsort(expected, groups[bin]->row_count, sizeof *expected, compare_ints);
             assert_int_equal(bins_size(bins, bin), groups[bin]->row_count);
             bins_sort(*state, bins, bin, sorted);

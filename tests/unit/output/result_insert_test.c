@@ -52,9 +52,10 @@ static int64_t write_both_ways(struct arena *arena, const char *path, const stru
     assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
     assert_true(number_from(db, "SELECT integrity_check = 'ok' FROM pragma_integrity_check"));
     assert_int_equal(number_from(db, "SELECT count(*) FROM ours"), rows->row_count);
-    assert_int_equal(number_from(db, "SELECT count(*) FROM ours a JOIN theirs b ON a.rowid = b.rowid WHERE "
-                                     "(a.i, a.r, a.n, a.w, a.t) IS (b.i, b.r, b.n, b.w, b.t) AND "
-                                     "(typeof(a.r), typeof(a.n), typeof(a.w)) = (typeof(b.r), typeof(b.n), typeof(b.w))"),
+    assert_int_equal(number_from(db,
+                                 "SELECT count(*) FROM ours a JOIN theirs b ON a.rowid = b.rowid WHERE "
+                                 "(a.i, a.r, a.n, a.w, a.t) IS (b.i, b.r, b.n, b.w, b.t) AND "
+                                 "(typeof(a.r), typeof(a.n), typeof(a.w)) = (typeof(b.r), typeof(b.n), typeof(b.w))"),
                      rows->row_count);
     int64_t pages = number_from(db, "PRAGMA page_count");
     sqlite3_close(db);
