@@ -86,7 +86,7 @@ def test_flags_are_typed_parameters_and_results_are_written_three_ways(tool, tin
     assert run.table("First") == [{"rank": 2, "n": 5, "x": 0.5, "s": None, "k": "up", "everything": 0}]
     assert run.csv("flags/Second.csv") == [{"twice": "10"}]
     cells = [cell["source"] for cell in json.loads((run.folder / "flags/stats.ipynb").read_text())["cells"]]
-    assert "## First\n\nThe \\<first\\>." in cells
+    assert "## First\n\nThe &lt;first&gt;." in cells
     assert 'bars(table, "k", "n", None)' in cells
     text = "'; DROP TABLE m; --"
     run = tool.analyze(tiny, recipe, "--n", 1, "--x", 2, "--s", text, "--k", "down", "--all")
