@@ -1,6 +1,7 @@
 #include "output/xlsx_check.h"
 
 #include <archive.h>
+#include <pthread.h>
 
 #include "base/dynlib.h"
 
@@ -43,10 +44,21 @@ static bool unreadable(const struct libarchive *lib, struct archive *zip, struct
     return error_set(error, "it cannot be read back: %s", message ? message : "it is damaged");
 }
 
+/* libarchive calls mktime for each part, which reloads the time zone under a lock that ThreadSanitizer cannot see. */
+static int next_part(const struct libarchive *lib, struct archive *zip)
+{
+    static pthread_mutex_t time_zone = PTHREAD_MUTEX_INITIALIZER;
+    struct archive_entry *entry;
+    pthread_mutex_lock(&time_zone);
+    int status = lib->archive_read_next_header(zip, &entry);
+    pthread_mutex_unlock(&time_zone);
+    return status;
+}
+
 static bool check_parts(const struct libarchive *lib, struct archive *zip, char *block, struct error *error)
 {
     int status;
-    for (struct archive_entry *entry; (status = lib->archive_read_next_header(zip, &entry)) == ARCHIVE_OK;) {
+    while ((status = next_part(lib, zip)) == ARCHIVE_OK) {
         struct nesting nesting = {0};
         la_ssize_t size;
         while ((size = lib->archive_read_data(zip, block, BLOCK_BYTES)) > 0)
