@@ -14,6 +14,7 @@ from .setup import Analysis, Setup
 
 _CALL = re.compile(r'(pread64|pwrite64)\(\d+<((?:\\x..)+)>, ""\.*, \d+, (\d+)\) += (\d+)')
 _ATTEMPTS = 3
+_FILES_FOR_ONE_THREAD = 39  # see overlap_most_threads
 
 
 def traced(run: Analysis, *options: str) -> Analysis:
@@ -58,10 +59,14 @@ def bare_of(setup: Setup, pristine: Path, analysis: Callable[[Sequence[str]], An
         for path, status in made.items()
         if status.st_mtime_ns >= start_ns - 10_000_000 and not _original(pristine, plain, path)
     )
-    # Tracing can make the storage look slow, and the tool then reads more than it needs. It is quickest on one CPU.
+    # Tracing can make the storage look slow, and the tool then reads more than it needs. It is quickest on one CPU, and
+    # with so few open files allowed that the tool adds no threads to queue at the tracer.
+    confined = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
     for _ in range(_ATTEMPTS):
-        run = traced(analysis(flags), "--trace=pread64,pwrite64", "--decode-fds=path", "--string-limit=0", "-xx")
-        run = replace(run, arguments=["taskset", "--cpu-list", str(min(os.sched_getaffinity(0))), *run.arguments])
+        run = analysis(flags)
+        run = replace(run, arguments=["prlimit", f"--nofile={_FILES_FOR_ONE_THREAD}", *run.arguments])
+        run = traced(run, "--trace=pread64,pwrite64", "--decode-fds=path", "--string-limit=0", "-xx")
+        run = replace(run, arguments=[*confined, *run.arguments])
         if run.report()["stats"]["read_bytes"] <= needed * 1.02:
             return _replaying(setup, pristine, run, written_bytes)
     raise BenchError("under strace the tool read more than it does alone")
