@@ -51,8 +51,9 @@ class Versus:
     def measure(self, setup: Setup) -> Row:
         profiles = setup.profiles(self.preset)
         arguments = (profiles, self.mode, self.flags, self.writes_input)
+        setup.ours(*arguments).wall_s()  # warms the cache: on cold storage, more threads start and take more memory
         ours = setup.ours(*arguments)
-        our_bytes = ours.max_rss_bytes()  # this run also warms the cache
+        our_bytes = ours.max_rss_bytes()
         actual = _results(profiles, ours)
 
         peer = setup.peers(*arguments)
