@@ -1,7 +1,9 @@
 /* What the page writer writes, libsqlite3 must find sound, and read back the same. */
 #include "output/pages/writer.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "support/check.h"
@@ -84,6 +86,56 @@ static void texts_that_overflow_their_pages(void **state)
     round_trip(*state, 300, 70000);
 }
 
+/* The table's root is page 2, and the rest of it follows a hole of `page_count` pages. */
+static void trip_after_a_hole(struct arena *arena, uint32_t page_count)
+{
+    enum { ROW_COUNT = 12, LONGEST_TEXT = 70000, AT_PAGE_COUNT = 28 };
+    const char *path = path_join(arena, temporary_folder(arena), "a.db");
+    struct error error;
+    struct page_writer *writer = page_writer_open(arena, path, &error);
+    page_writer_begin(writer, "t", "CREATE TABLE t (a INTEGER, b INTEGER PRIMARY KEY, c NUMERIC, d TEXT)", COLUMNS, 4);
+    union cell row[4] = {0};
+    page_writer_add(writer, row);
+    assert_true(page_writer_end(writer) && page_writer_finish(writer, &error));
+
+    struct page_file file = page_file_of(arena, open(path, O_WRONLY | O_CLOEXEC), page_count);
+    struct table_tree *tree = ARENA_NEW(arena, struct table_tree);
+    table_tree_start(tree, arena, &file, COLUMNS, 4, 0);
+    uint64_t seed = 1;
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        make_row(arena, &seed, LONGEST_TEXT, row);
+        table_tree_add(tree, row);
+    }
+    table_tree_end(tree);
+    page_file_flush(&file);
+    assert_true((uint64_t)file.page_count * PAGE_BYTES > (1 << 30));
+    uint8_t count[4];
+    put_big_endian(count, file.page_count, sizeof count);
+    assert_true(fd_write_at(file.fd, tree->page.bytes, PAGE_BYTES, PAGE_BYTES) &&
+                fd_write_at(file.fd, count, sizeof count, AT_PAGE_COUNT) && !close(file.fd));
+
+    sqlite3 *db;
+    sqlite3_stmt *rows;
+    assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
+    assert_int_equal(sqlite3_prepare_v2(db, "SELECT * FROM t", -1, &rows, NULL), SQLITE_OK);
+    seed = 1;
+    row[1].i = 0;
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        make_row(arena, &seed, LONGEST_TEXT, row);
+        check_row(rows, row);
+    }
+    assert_int_equal(sqlite3_step(rows), SQLITE_DONE);
+    sqlite3_finalize(rows);
+    sqlite3_close(db);
+}
+
+/* libsqlite3 refuses to read the page at 1 GiB, whether a leaf or a part of a long row would fall on it. */
+static void the_page_of_the_locks_is_passed_over(void **state)
+{
+    for (uint32_t before = 0; before < 12; before++)
+        trip_after_a_hole(*state, (1 << 30) / PAGE_BYTES - before);
+}
+
 /* integrity_check finds each row in the index, and counts the index's entries. */
 static void indexed_trip(struct arena *arena, size_t row_count, size_t key_count)
 {
@@ -132,8 +184,8 @@ static void indexes_of_one_two_and_three_levels(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {ARENA_TEST(trees_of_one_two_and_three_levels),
-                                       ARENA_TEST(texts_that_overflow_their_pages),
-                                       ARENA_TEST(indexes_of_one_two_and_three_levels)};
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(trees_of_one_two_and_three_levels), ARENA_TEST(texts_that_overflow_their_pages),
+        ARENA_TEST(the_page_of_the_locks_is_passed_over), ARENA_TEST(indexes_of_one_two_and_three_levels)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
