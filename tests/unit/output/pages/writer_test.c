@@ -9,6 +9,7 @@
 #include "support/check.h"
 
 static const enum page_column COLUMNS[] = {PAGE_INT, PAGE_ROWID, PAGE_NUMERIC, PAGE_TEXT};
+static const char DEFINITION[] = "CREATE TABLE t (a INTEGER, b INTEGER PRIMARY KEY, c NUMERIC, d TEXT)";
 
 /* Integers of every width; texts around the sizes at which they overflow a page. */
 static void make_row(struct arena *arena, uint64_t *seed, size_t longest_text, union cell row[4])
@@ -38,6 +39,20 @@ static void check_row(sqlite3_stmt *rows, const union cell row[4])
         assert_string_equal(sqlite3_column_text(rows, 3), row[3].t->chars);
 }
 
+/* The table must hold just the rows that make_row gives from `seed`, after the rowid -1. */
+static void check_rows(struct arena *arena, sqlite3 *db, uint64_t seed, size_t row_count, size_t longest_text)
+{
+    sqlite3_stmt *rows;
+    assert_int_equal(sqlite3_prepare_v2(db, "SELECT * FROM t ORDER BY b", -1, &rows, NULL), SQLITE_OK);
+    union cell row[4] = {[1].i = -1};
+    for (size_t i = 0; i < row_count; i++) {
+        make_row(arena, &seed, longest_text, row);
+        check_row(rows, row);
+    }
+    assert_int_equal(sqlite3_step(rows), SQLITE_DONE);
+    sqlite3_finalize(rows);
+}
+
 static void round_trip(struct arena *arena, size_t row_count, size_t longest_text)
 {
     const char *path = path_join(arena, temporary_folder(arena), "a.db");
@@ -45,7 +60,7 @@ static void round_trip(struct arena *arena, size_t row_count, size_t longest_tex
     struct page_writer *writer = page_writer_open(arena, path, &error);
     page_writer_begin(writer, "empty", "CREATE TABLE empty (a)", COLUMNS, 1);
     assert_false(page_writer_end(writer));
-    page_writer_begin(writer, "t", "CREATE TABLE t (a INTEGER, b INTEGER PRIMARY KEY, c NUMERIC, d TEXT)", COLUMNS, 4);
+    page_writer_begin(writer, "t", DEFINITION, COLUMNS, 4);
     union cell row[4] = {[1].i = -1};
     uint64_t seed = row_count;
     for (size_t i = 0; i < row_count; i++) {
@@ -55,22 +70,14 @@ static void round_trip(struct arena *arena, size_t row_count, size_t longest_tex
     assert_true(page_writer_end(writer) && page_writer_finish(writer, &error));
 
     sqlite3 *db;
-    sqlite3_stmt *check, *rows;
+    sqlite3_stmt *check;
     assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
     assert_int_equal(sqlite3_exec(db, "CREATE TABLE empty (a); CREATE INDEX i ON t (a)", NULL, NULL, NULL), SQLITE_OK);
     assert_int_equal(sqlite3_prepare_v2(db, "PRAGMA integrity_check", -1, &check, NULL), SQLITE_OK);
     assert_int_equal(sqlite3_step(check), SQLITE_ROW);
     assert_string_equal(sqlite3_column_text(check, 0), "ok");
-    assert_int_equal(sqlite3_prepare_v2(db, "SELECT * FROM t ORDER BY b", -1, &rows, NULL), SQLITE_OK);
-    seed = row_count;
-    row[1].i = -1;
-    for (size_t i = 0; i < row_count; i++) {
-        make_row(arena, &seed, longest_text, row);
-        check_row(rows, row);
-    }
-    assert_int_equal(sqlite3_step(rows), SQLITE_DONE);
     sqlite3_finalize(check);
-    sqlite3_finalize(rows);
+    check_rows(arena, db, row_count, row_count, longest_text);
     sqlite3_close(db);
 }
 
@@ -89,11 +96,11 @@ static void texts_that_overflow_their_pages(void **state)
 /* The table's root is page 2, and the rest of it follows a hole of `page_count` pages. */
 static void trip_after_a_hole(struct arena *arena, uint32_t page_count)
 {
-    enum { ROW_COUNT = 12, LONGEST_TEXT = 70000, AT_PAGE_COUNT = 28 };
+    enum { SEED = 1, ROW_COUNT = 12, LONGEST_TEXT = 70000, AT_PAGE_COUNT = 28 };
     const char *path = path_join(arena, temporary_folder(arena), "a.db");
     struct error error;
     struct page_writer *writer = page_writer_open(arena, path, &error);
-    page_writer_begin(writer, "t", "CREATE TABLE t (a INTEGER, b INTEGER PRIMARY KEY, c NUMERIC, d TEXT)", COLUMNS, 4);
+    page_writer_begin(writer, "t", DEFINITION, COLUMNS, 4);
     union cell row[4] = {0};
     page_writer_add(writer, row);
     assert_true(page_writer_end(writer) && page_writer_finish(writer, &error));
@@ -101,7 +108,8 @@ static void trip_after_a_hole(struct arena *arena, uint32_t page_count)
     struct page_file file = page_file_of(arena, open(path, O_WRONLY | O_CLOEXEC), page_count);
     struct table_tree *tree = ARENA_NEW(arena, struct table_tree);
     table_tree_start(tree, arena, &file, COLUMNS, 4, 0);
-    uint64_t seed = 1;
+    uint64_t seed = SEED;
+    row[1].i = -1;
     for (size_t i = 0; i < ROW_COUNT; i++) {
         make_row(arena, &seed, LONGEST_TEXT, row);
         table_tree_add(tree, row);
@@ -115,17 +123,8 @@ static void trip_after_a_hole(struct arena *arena, uint32_t page_count)
                 fd_write_at(file.fd, count, sizeof count, AT_PAGE_COUNT) && !close(file.fd));
 
     sqlite3 *db;
-    sqlite3_stmt *rows;
     assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
-    assert_int_equal(sqlite3_prepare_v2(db, "SELECT * FROM t", -1, &rows, NULL), SQLITE_OK);
-    seed = 1;
-    row[1].i = 0;
-    for (size_t i = 0; i < ROW_COUNT; i++) {
-        make_row(arena, &seed, LONGEST_TEXT, row);
-        check_row(rows, row);
-    }
-    assert_int_equal(sqlite3_step(rows), SQLITE_DONE);
-    sqlite3_finalize(rows);
+    check_rows(arena, db, SEED, ROW_COUNT, LONGEST_TEXT);
     sqlite3_close(db);
 }
 
