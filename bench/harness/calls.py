@@ -17,10 +17,14 @@ _ATTEMPTS = 3
 _FILES_FOR_ONE_THREAD = 39  # see overlap_most_threads
 
 
+def _under(run: Analysis, *launcher: str) -> Analysis:
+    return replace(run, arguments=[*launcher, *run.arguments])
+
+
 def traced(run: Analysis, *options: str) -> Analysis:
     """Each thread's calls go to a file of its own, so that no line is split."""
     strace = ["strace", "--follow-forks", "--output-separately", "--seccomp-bpf", f"--output={run.folder}/calls"]
-    return replace(run, arguments=[*strace, *options, *run.arguments])
+    return _under(run, *strace, *options)
 
 
 def calls_of(run: Analysis) -> Iterator[str]:
@@ -61,12 +65,10 @@ def bare_of(setup: Setup, pristine: Path, analysis: Callable[[Sequence[str]], An
     )
     # Tracing can make the storage look slow, and the tool then reads more than it needs. It is quickest on one CPU, and
     # with so few open files allowed that the tool adds no threads to queue at the tracer.
-    confined = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
     for _ in range(_ATTEMPTS):
-        run = analysis(flags)
-        run = replace(run, arguments=["prlimit", f"--nofile={_FILES_FOR_ONE_THREAD}", *run.arguments])
+        run = _under(analysis(flags), "prlimit", f"--nofile={_FILES_FOR_ONE_THREAD}")
         run = traced(run, "--trace=pread64,pwrite64", "--decode-fds=path", "--string-limit=0", "-xx")
-        run = replace(run, arguments=[*confined, *run.arguments])
+        run = _under(run, "taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))
         if run.report()["stats"]["read_bytes"] <= needed * 1.02:
             return _replaying(setup, pristine, run, written_bytes)
     raise BenchError("under strace the tool read more than it does alone")
