@@ -55,6 +55,17 @@ class Change:
         return 0
 
 
+def run_with_change(scene, victim, latest, act):
+    """Returns the moment and the ending. A run that had to wait reads more at a time, so the moment may be earlier."""
+    for moment in range(latest, -1, -1):
+        scene.reset("input")
+        change = Change(victim, moment, act)
+        ending = scene.run(Judge(["read"], change))
+        if change.reads > moment:
+            return moment, ending
+    pytest.fail(f"{victim.name} was never read: {ending.said}")
+
+
 @pytest.mark.parametrize("change", [shrink, replace, overwrite])
 @pytest.mark.parametrize(("workload", "pattern"), VICTIMS)
 def test_an_input_changes_while_it_is_read(scenes, tally, tmp_path, workload, pattern, change):
@@ -68,9 +79,8 @@ def test_an_input_changes_while_it_is_read(scenes, tally, tmp_path, workload, pa
     scene.reset("input")
     change(victim, other)
     settled, settled_state = scene.run(), scene.state()  # what the changed file gives when it lies still
-    for moment in chosen(counter.reads, 6 if IS_FULL else 1, workload, pattern):
-        scene.reset("input")
-        ending = scene.run(Judge(["read"], Change(victim, moment, lambda: change(victim, other))))
+    for latest in chosen(counter.reads, 6 if IS_FULL else 1, workload, pattern):
+        moment, ending = run_with_change(scene, victim, latest, lambda: change(victim, other))
         state, problems = scene.state(), []
         if ending.code in (FAILED, PARTIAL):
             names = [victim.name, victim.relative_to(scene.root / "input").parts[0]]
