@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -217,6 +216,12 @@ bool fd_finish(int fd, bool ok, const char *path, struct error *error)
     if (close(fd) && !failure)
         failure = errno;
     return !failure || error_errno(error, failure, "cannot write %s", path);
+}
+
+bool file_looks_same(const struct stat *before, const struct stat *now)
+{
+    return now->st_size == before->st_size && now->st_mtim.tv_sec == before->st_mtim.tv_sec &&
+           now->st_mtim.tv_nsec == before->st_mtim.tv_nsec;
 }
 
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/arena.h"
 
@@ -34,6 +35,8 @@ bool folder_list(struct arena *arena, const char *path, struct folder_entry **en
 
 /* The whole of a regular file of at most `limit_bytes`, with a NUL after it. NULL on failure. */
 char *file_read(struct arena *arena, const char *path, size_t limit_bytes, size_t *size, struct error *error);
+/* Whether two looks at a file found the same size and time. */
+bool file_looks_same(const struct stat *before, const struct stat *now);
 /* Creates or replaces a file and syncs it. Not atomic: write to a staging path, then rename. */
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error);
 bool file_copy(const char *from, const char *to, struct error *error);

@@ -41,18 +41,28 @@ static void ignore_finish(struct receiver *receiver, size_t shard, const char *f
     (void)receiver, (void)shard, (void)failure;
 }
 
-/* The fingerprints of the shards that write, or of those that do not. */
+static struct fingerprint *fingerprints_of(struct arena *arena, const struct wave *wave, const struct shard *shards,
+                                           size_t count)
+{
+    struct fingerprint *all = ARENA_ARRAY(arena, struct fingerprint, count);
+    for (size_t i = 0; i < count; i++) {
+        struct arena_mark mark = arena_mark(arena);
+        all[i] = fingerprint_of_shard(arena, wave->job, &shards[i]);
+        arena_rewind(arena, mark);
+    }
+    return all;
+}
+
+/* A rank that changed while it was read must look stale for good, unless the change is the map's own. */
 static bool write_ends(struct arena *arena, struct part_writer *writer, const struct wave *wave, size_t count,
-                       bool of_writers, struct error *error)
+                       const struct fingerprint *before, struct error *error)
 {
     uint64_t writing = wave_writing_tasks(wave);
-    for (const struct shard *shard = writer->shards; shard < writer->shards + count; shard++) {
-        if (((shard->tasks & writing) != 0) != of_writers)
-            continue;
-        struct arena_mark mark = arena_mark(arena);
-        struct fingerprint files = fingerprint_of_shard(arena, wave->job, shard);
-        arena_rewind(arena, mark);
-        if (!append(writer, part_key(shard, SHARD_END), &files, sizeof files, error))
+    struct fingerprint *files = fingerprints_of(arena, wave, writer->shards, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!(writer->shards[i].tasks & writing) && !fingerprint_equal(before[i], files[i]))
+            files[i] = (struct fingerprint){0};
+        if (!append(writer, part_key(&writer->shards[i], SHARD_END), &files[i], sizeof *files, error))
             return false;
     }
     return true;
@@ -74,11 +84,10 @@ static bool map_share(struct arena *arena, const struct parts *parts, struct par
     struct executor *threads = thread_executor_create(arena, &parts->resources);
     if (!draft_file_open(arena, parts->folder, part_name(arena, id), &writer.file, error))
         return false;
-    /* A rank that changes while it is read must look stale, unless the change is the map's own. */
+    const struct fingerprint *before = fingerprints_of(arena, wave, ours, our_count);
     bool ok = append(&writer, part_heading(arena, wave), "", 0, error) &&
-              write_ends(arena, &writer, wave, our_count, false, error) &&
               threads->run(threads, wave, ours, our_count, &writer.receiver, error) &&
-              write_ends(arena, &writer, wave, our_count, true, error);
+              write_ends(arena, &writer, wave, our_count, before, error);
     return draft_file_close(&writer.file, ok, error);
 }
 

@@ -10,17 +10,27 @@
 
 struct packed {
     const char *path, *folder;
+    struct stat before;
     size_t left_out;
     bool is_unpacked;
     struct error *error;
 };
+
+/* The cache knows an archive by how it looked before. */
+static bool check_unchanged(const struct packed *packed)
+{
+    struct stat now;
+    return (!stat(packed->path, &now) && file_looks_same(&packed->before, &now)) ||
+           error_set(packed->error, "it changed while it was unpacked (is it still being written?)");
+}
 
 static void unpack_one(void *context, size_t index, size_t thread)
 {
     (void)thread;
     struct packed *packed = (struct packed *)context + index;
     struct arena *arena = arena_create();
-    packed->is_unpacked = archive_unpack(arena, packed->path, packed->folder, &packed->left_out, packed->error);
+    packed->is_unpacked = archive_unpack(arena, packed->path, packed->folder, &packed->left_out, packed->error) &&
+                          check_unchanged(packed);
     arena_destroy(arena);
 }
 
@@ -47,10 +57,10 @@ static bool search_inside(struct arena *arena, struct search outside, size_t thr
                                  .error = ARENA_NEW(arena, struct error)};
     struct buffer facts = {.arena = arena};
     for (size_t i = 0; i < outside.archive_count; i++) {
-        struct stat status = {0};
-        stat(all[i].path, &status);
-        buffer_printf(&facts, "%s %lld %lld.%09ld\n", all[i].path, (long long)status.st_size,
-                      (long long)status.st_mtime, status.st_mtim.tv_nsec);
+        struct stat *status = &all[i].before;
+        stat(all[i].path, status);
+        buffer_printf(&facts, "%s %lld %lld.%09ld\n", all[i].path, (long long)status->st_size,
+                      (long long)status->st_mtime, status->st_mtim.tv_nsec);
     }
     parallel_for(threads, outside.archive_count, unpack_one, all);
     for (size_t i = 0; i < outside.archive_count; i++) {

@@ -81,6 +81,28 @@ uint64_t wave_writing_tasks(const struct wave *wave)
     return tasks;
 }
 
+/* The cache's key for each of these tasks. */
+static void find_keys(struct arena *arena, const struct wave *wave, const struct shard *shard, uint64_t tasks,
+                      struct fingerprint *keys)
+{
+    struct fingerprint key = tasks ? fingerprint_of_shard(arena, wave->job, shard) : (struct fingerprint){0};
+    for (size_t i = 0; i < wave->task_count; i++)
+        keys[i] = tasks >> i & 1 && task_round(&wave->tasks[i])->reads_chip
+                      ? fingerprint_with_chip(arena, key, shard->location)
+                      : key;
+}
+
+/* Only if the files still have their keys: one that was replaced in between may be put back, with its time. */
+static void add_to_cache(const struct wave *wave, const struct shard *shard, const struct workplace *workplace,
+                         uint64_t tasks, const struct fingerprint *keys, const struct made_partial *made)
+{
+    struct fingerprint now[MOST_TASKS];
+    find_keys(workplace->arena, wave, shard, tasks, now);
+    for (size_t i = 0; i < wave->task_count; i++)
+        if (tasks >> i & 1 && fingerprint_equal(keys[i], now[i]))
+            cache_add(workplace->cache, i, keys[i], made[i].bytes, made[i].size);
+}
+
 bool shard_run(const struct wave *wave, const struct shard *shard, const struct workplace *workplace,
                partial_sink *sink, void *context, struct error *error)
 {
@@ -92,15 +114,11 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
     /* What follows a task that writes sees files that the fingerprint has not. */
     uint64_t writing = shard->tasks & wave_writing_tasks(wave);
     uint64_t cacheable = workplace->cache ? shard->tasks & ((writing & -writing) - 1) : 0;
-    struct fingerprint key =
-        cacheable ? fingerprint_of_shard(reading.arena, wave->job, shard) : (struct fingerprint){0};
     struct fingerprint keys[MOST_TASKS];
+    find_keys(reading.arena, wave, shard, cacheable, keys);
     struct made_partial made[MOST_TASKS];
     for (size_t i = 0; i < wave->task_count; i++) {
         made[i] = (struct made_partial){i};
-        keys[i] = cacheable >> i & 1 && task_round(&wave->tasks[i])->reads_chip
-                      ? fingerprint_with_chip(reading.arena, key, shard->location)
-                      : key;
         if (cacheable >> i & 1)
             made[i].bytes = cache_find(workplace->cache, reading.arena, i, keys[i], &made[i].size);
         if (!(made[i].is_cached = made[i].bytes != NULL) && shard->tasks >> i & 1)
@@ -108,13 +126,18 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
     }
     /* A lone map has no later one to make room for, and one arena wastes fewer pages than two. */
     struct arena *arena = shard->tasks & (shard->tasks - 1) ? workplace->map_arena : workplace->arena;
+    uint64_t fresh = 0; /* the tasks whose partials wait for the last cacheable one */
     bool ok = true;
     for (size_t i = 0; ok && i < wave->task_count; i++) {
         if (!(shard->tasks >> i & 1))
             continue;
         bool is_lasting = !made[i].is_cached && run_task(arena, wave, shard, &reading, profile, &made[i]);
         if ((ok = interrupt_check(error)) && is_lasting && cacheable >> i & 1)
-            cache_add(workplace->cache, i, keys[i], made[i].bytes, made[i].size);
+            fresh |= (uint64_t)1 << i;
+        if (cacheable >> i == 1)
+            add_to_cache(wave, shard, workplace, fresh, keys, made);
+        else if (fresh >> i & 1)
+            made[i].bytes = arena_copy(workplace->arena, made[i].bytes, made[i].size, 1);
         ok = ok && sink(context, &made[i], error);
         arena_reset(workplace->map_arena);
         if (writing >> i & 1)

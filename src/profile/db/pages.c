@@ -169,8 +169,7 @@ bool pages_unchanged(const struct pages *pages, struct error *error)
     struct stat now;
     if (fstat(pages->fd, &now))
         return error_errno(error, errno, "cannot read it");
-    if (now.st_size != pages->opened.st_size || now.st_mtim.tv_sec != pages->opened.st_mtim.tv_sec ||
-        now.st_mtim.tv_nsec != pages->opened.st_mtim.tv_nsec)
+    if (!file_looks_same(&pages->opened, &now))
         return error_set(error, "the file changed while it was read (is it still being written?)");
     return true;
 }

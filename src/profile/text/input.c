@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/cpu.h"
@@ -91,8 +90,7 @@ struct input *input_open(struct reading *reading, const char *path, struct error
                             .chunk_bytes = MIN_OF((size_t)status.st_size + 8, (size_t)CHUNK_BYTES),
                             .reading = reading,
                             .fd = fd,
-                            .modified = status.st_mtim,
-                            .file_size = status.st_size};
+                            .opened = status};
     input->at = input->end = input->window = memset(heap_resize(NULL, INPUT_PADDING, 1), 0, INPUT_PADDING);
     arena_defer(reading->arena, release, input);
     read_mark(input);
@@ -172,8 +170,7 @@ static void make_room(struct input *input, size_t held, size_t wanted)
 static void check_unchanged(struct input *input)
 {
     struct stat now;
-    if (!fstat(input->fd, &now) && (now.st_size != input->file_size || now.st_mtim.tv_sec != input->modified.tv_sec ||
-                                    now.st_mtim.tv_nsec != input->modified.tv_nsec))
+    if (!fstat(input->fd, &now) && !file_looks_same(&input->opened, &now))
         input_fail(input, "it changed while it was read (is it still being written?)");
 }
 

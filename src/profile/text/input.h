@@ -3,7 +3,7 @@
 #pragma once
 
 #include <iconv.h>
-#include <time.h>
+#include <sys/stat.h>
 
 #include "profile/reading.h"
 
@@ -17,8 +17,7 @@ struct input {
     struct reading *reading;
 
     int fd;
-    struct timespec modified; /* when it was opened */
-    int64_t file_size;
+    struct stat opened;
     uint64_t file_offset, shown_bytes;
     char *window;
     size_t capacity;
