@@ -22,6 +22,7 @@ struct part {
     const char *fault;           /* why none of it can be used */
     struct pack_record *records; /* ordered by key */
     size_t count;
+    bool is_cut; /* its records end before the file does */
 };
 
 struct replay {
@@ -54,13 +55,15 @@ static int compare_ids(const void *first, const void *second)
 static void index_part(struct arena *arena, struct fingerprint heading, struct part *part)
 {
     int fd = open(part->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status;
+    struct stat status = {0};
     if (fd >= 0) {
         part->written_ns = fstat(fd, &status) ? 0 : (double)status.st_mtime * 1e9 + (double)status.st_mtim.tv_nsec;
         part->records = pack_list(arena, fd, &part->count);
         close(fd);
     }
-    if (!part->count)
+    const struct pack_record *last = part->count ? &part->records[part->count - 1] : NULL;
+    part->is_cut = !last || last->offset + last->size != (uint64_t)status.st_size;
+    if (!last)
         part->fault = fd < 0 ? "cannot be opened" : "is damaged";
     else if (!fingerprint_equal(part->records[0].key, heading))
         part->fault = "was made with other flags, other inputs or another version";
@@ -109,7 +112,7 @@ static const char *replay_records(struct arena *arena, struct replay *replay, co
     const struct pack_record *end = find_record(part, shard, SHARD_END);
     struct fingerprint files;
     if (!end)
-        return "lacks it (were the ranks or the flags different then?)";
+        return part->is_cut ? "is damaged" : "lacks it (were the ranks or the flags different then?)";
     const char *recorded = end->size == sizeof files ? pack_read(arena, fd, end) : NULL;
     if (!recorded)
         return "is damaged";

@@ -32,6 +32,17 @@ def test_bad_parts_are_named_and_can_be_made_again(tool, simulated, private_copy
     assert_identical(tool.analyze(profiles, "hccl_sum"), output)
 
 
+def test_a_rank_that_a_part_lacks_is_told_from_one_that_is_cut_off(tool, simulated, tmp_path):
+    flags = ("-d", simulated("small"), "-m", "hccl_sum", "--parts", tmp_path, "-o", tmp_path)
+    tool.run("map", *flags, "--part", "0/2")
+    tool.run("map", *flags, "--part", "1/2", "--rank_list", "0,1,2,3,4,5")
+    assert "rank 7 left out: round-1.part-1-of-2 lacks it" in tool.run("reduce", *flags, expect=PARTIAL).stderr
+    cut = tmp_path / "round-1.part-1-of-2"
+    cut.write_bytes(cut.read_bytes()[: cut.stat().st_size // 2])
+    said = tool.run("reduce", *flags, expect=PARTIAL).stderr
+    assert "ranks 1,3,5,7 left out: round-1.part-1-of-2 is damaged" in said.replace(", ", ",")
+
+
 def test_each_round_is_a_pair(tool, simulated, tmp_path):
     flags = ("-d", simulated("small"), "-m", "communication_bottleneck", "--parts", tmp_path, "-o", tmp_path, "--json")
     assert "run `map` first" in tool.run("reduce", *flags, expect=FAILED).stderr
