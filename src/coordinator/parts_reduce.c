@@ -61,14 +61,15 @@ static void index_part(struct arena *arena, struct fingerprint heading, struct p
         part->records = pack_list(arena, fd, &part->count);
         close(fd);
     }
-    const struct pack_record *last = part->count ? &part->records[part->count - 1] : NULL;
-    part->is_cut = !last || last->offset + last->size != (uint64_t)status.st_size;
-    if (!last)
+    if (!part->count) {
         part->fault = fd < 0 ? "cannot be opened" : "is damaged";
-    else if (!fingerprint_equal(part->records[0].key, heading))
+    } else if (!fingerprint_equal(part->records[0].key, heading)) {
         part->fault = "was made with other flags, other inputs or another version";
-    else
+    } else {
+        const struct pack_record *last = &part->records[part->count - 1];
+        part->is_cut = last->offset + last->size != (uint64_t)status.st_size;
         qsort(part->records, part->count, sizeof *part->records, compare_keys);
+    }
 }
 
 /* Arrays of several sizes may have left files here. The one that wrote last is taken. */

@@ -134,9 +134,10 @@ bool shard_run(const struct wave *wave, const struct shard *shard, const struct 
         bool is_lasting = !made[i].is_cached && run_task(arena, wave, shard, &reading, profile, &made[i]);
         if ((ok = interrupt_check(error)) && is_lasting && cacheable >> i & 1)
             fresh |= (uint64_t)1 << i;
-        if (cacheable >> i == 1)
+        bool is_last_cacheable = cacheable >> i == 1;
+        if (is_last_cacheable)
             add_to_cache(wave, shard, workplace, fresh, keys, made);
-        else if (fresh >> i & 1)
+        else if (fresh >> i & 1) /* it must outlive its map's arena */
             made[i].bytes = arena_copy(workplace->arena, made[i].bytes, made[i].size, 1);
         ok = ok && sink(context, &made[i], error);
         arena_reset(workplace->map_arena);
